@@ -69,6 +69,10 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Applies folds and rewrites, erases dead ops, and hoists constants.",
     ),
+    "convert-complex-to-standard": (
+        "complex",
+        "Computes with `arith` and `math` on the parts, so that only `create`, `re` and `im` remain.",
+    ),
     "convert-elementwise-to-linalg": (
         "linalg",
         "Turns `arith`, `math` and other `Elementwise` ops on tensors into `linalg.generic`.",
@@ -133,8 +137,10 @@ DIALECTS: Modules = {
     "bridge": ["bridge"],
     "bufferization": ["bufferization"],
     "cf": ["cf"],
+    "complex": ["complex"],
     "func": ["func"],
     "gpu": ["gpu"],
+    "index": ["index"],
     "intr": ["intr"],
     "linalg": ["linalg"],
     "llvm": ["llvm"],
@@ -145,6 +151,7 @@ DIALECTS: Modules = {
     "riscv": ["riscv"],
     "scf": ["scf"],
     "tensor": ["tensor"],
+    "ub": ["ub"],
     "vector": ["vector"],
     "wasm": ["wasm"],
     "x86": ["x86"],
@@ -161,6 +168,8 @@ RULES: Modules = {
     "convert arith.shrsi": ["arith"],
     "convert arith.shrui": ["arith"],
     "convert arith.subi": ["arith"],
+    "convert index.casts": ["index"],
+    "convert index.castu": ["index"],
     "rewrite arith.addi": ["arith"],
     "rewrite arith.extsi": ["arith"],
     "rewrite arith.extui": ["arith"],
@@ -171,7 +180,20 @@ RULES: Modules = {
     "rewrite cf.assert": ["cf"],
     "rewrite cf.cond_br": ["cf"],
     "rewrite cf.switch": ["cf"],
+    "rewrite complex.create": ["complex"],
+    "rewrite complex.im": ["complex"],
+    "rewrite complex.re": ["complex"],
     "rewrite func.call_indirect": ["func"],
+    "rewrite index.add": ["index"],
+    "rewrite index.and": ["index"],
+    "rewrite index.cmp": ["index"],
+    "rewrite index.maxs": ["index"],
+    "rewrite index.maxu": ["index"],
+    "rewrite index.mins": ["index"],
+    "rewrite index.minu": ["index"],
+    "rewrite index.mul": ["index"],
+    "rewrite index.or": ["index"],
+    "rewrite index.xor": ["index"],
     "rewrite memref.cast": ["memref"],
     "rewrite memref.collapse_shape": ["memref"],
     "rewrite memref.copy": ["memref"],
@@ -198,7 +220,12 @@ RULES: Modules = {
     "rewrite vector.transpose": ["vector"],
     "select arith.muli": ["arm_neon"],
 }
-LOWERED_BY: Modules = {"Structured": ["linalg"], "linalg": ["linalg"], "scf": ["scf"]}
+LOWERED_BY: Modules = {
+    "ComplexArithmetic": ["complex"],
+    "Structured": ["linalg"],
+    "linalg": ["linalg"],
+    "scf": ["scf"],
+}
 PROVIDERS: Modules = {
     "extensions": ["gpu", "prelude"],
     "targets": [

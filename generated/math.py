@@ -12,9 +12,12 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "math",
     globals(),
-    uses=["arith", "llvm"],
+    uses=["scf", "arith", "llvm"],
     parts={
         ".dialects.math": [
+            "_def_power",
+            "_def_is_odd",
+            "_def_widened",
             "_def_is_same",
             "absi AbsiOp",
             "ctlz CtlzOp",

@@ -133,7 +133,14 @@ class Context(xdsl.context.Context):
         )
 
     def _with_rules(self, stage: str, root: str) -> list[Dialect]:
-        return [*reversed(self.dialects), *_built_ins(_index.RULES, f"{stage} {root}")]
+        """A user's op is not the built-in one that has its name."""
+        is_own = any(
+            dialect.op_class(root)
+            for dialect in self.dialects
+            if not dialect.is_built_in
+        )
+        built = () if is_own else _built_ins(_index.RULES, f"{stage} {root}")
+        return [*reversed(self.dialects), *built]
 
     def _rule_index(self, stage: str, root: str) -> RuleIndex:
         if (stage, root) not in self._rules:

@@ -14,8 +14,73 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("..math", globals())
 _type = DIALECT.literal
+_scf = DIALECT.use("scf")
 _arith = DIALECT.use("arith")
 _llvm = DIALECT.use("llvm")
+
+
+def _def_power(
+    base: ods.Anything,
+    n: ods.Anything,
+    one: ods.Anything,
+    times: ods.Anything,
+) -> ods.Anything:
+    """`base` to the power of the magnitude of `n`, by squaring. `one` is the identity of `times`."""
+    return ods.values_of(
+        ods.build(
+            _scf.WhileOp,
+            inits=(one, base, ods.build(AbsiOp, operand=n)),
+            before=ods.Do(
+                lambda total, factor, rest: ods.build(
+                    _scf.ConditionOp,
+                    condition=ods.build(
+                        _arith.CmpiOp,
+                        lhs=rest,
+                        rhs=ods.Constant(0),
+                        predicate=_arith.IntPredicate.ne,
+                    ),
+                    args=(total, factor, rest),
+                ),
+                "total, factor, rest",
+            ),
+            after=ods.Do(
+                lambda total, factor, rest: (
+                    ods.build(
+                        _arith.SelectOp,
+                        condition=_def_is_odd(rest),
+                        true_value=ods.one_value(ods.inline(times, total, factor)),
+                        false_value=total,
+                    ),
+                    ods.inline(times, factor, factor),
+                    (
+                        ods.Constant(0, _type("i1"))
+                        if n.type == _type("i1")
+                        else ods.build(_arith.ShruiOp, lhs=rest, rhs=ods.Constant(1))
+                    ),
+                ),
+                "total, factor, rest",
+            ),
+            results_=ods.types_of((one, base, n)),
+        )
+    )[0]
+
+
+def _def_is_odd(n: ods.Anything) -> ods.Anything:
+    return ods.build(
+        _arith.CmpiOp,
+        lhs=ods.build(_arith.AndiOp, lhs=n, rhs=ods.Constant(1)),
+        rhs=ods.Constant(0),
+        predicate=_arith.IntPredicate.ne,
+    )
+
+
+def _def_widened(x: ods.Anything) -> ods.Anything:
+    """As an `f32`, if it is narrower."""
+    return (
+        ods.build(_arith.ExtfOp, in_=x, out=ods.with_elem(x.type, _type("f32")))
+        if ods.bits(ods.elem(x.type)) < 32
+        else x
+    )
 
 
 def _def_is_same(a: ods.Anything, b: ods.Anything) -> ods.Anything:
@@ -49,7 +114,7 @@ class AbsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:16:3",
+                    place="math.ods:17:3",
                     replacement=lambda op: ods.Constant(
                         ods.magnitude(ods.signed(ods.value_of(op.operand)))
                     ),
@@ -60,7 +125,7 @@ class AbsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:17:3",
+            place="math.ods:18:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrAbsOp, in_=op.operand, is_int_min_poison=False
             ),
@@ -98,13 +163,13 @@ class CtlzOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:22:3",
+                    place="math.ods:23:3",
                     replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
                     guard=lambda op: ods.same(op.operand, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:23:3",
+                    place="math.ods:24:3",
                     replacement=lambda op: ods.Constant(
                         ods.bits(ods.elem(op.T))
                         - 1
@@ -117,7 +182,7 @@ class CtlzOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:24:3",
+            place="math.ods:25:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCtlzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -155,13 +220,13 @@ class CttzOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:29:3",
+                    place="math.ods:30:3",
                     replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
                     guard=lambda op: ods.same(op.operand, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:30:3",
+                    place="math.ods:31:3",
                     replacement=lambda op: ods.Constant(
                         ods.log2(
                             ods.bit_and(
@@ -177,7 +242,7 @@ class CttzOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:31:3",
+            place="math.ods:32:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCttzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -215,7 +280,7 @@ class CtpopOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:36:3",
+                    place="math.ods:37:3",
                     replacement=lambda op: ods.Constant(
                         ods.popcount(ods.unsigned(ods.value_of(op.operand)))
                     ),
@@ -226,7 +291,7 @@ class CtpopOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:37:3",
+            place="math.ods:38:3",
             replacement=lambda op: ods.build(_llvm.IntrCtpopOp, in_=op.operand),
         ),
     )
@@ -303,7 +368,7 @@ class AbsfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:55:3",
+                    place="math.ods:79:3",
                     replacement=lambda op: ods.Constant(
                         ods.magnitude(ods.value_of(op.operand))
                     ),
@@ -314,7 +379,7 @@ class AbsfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:56:3",
+            place="math.ods:80:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFabsOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -361,13 +426,13 @@ class FloorOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:61:3",
+                    place="math.ods:85:3",
                     replacement=lambda op: op.operand,
                     guard=lambda op: ods.value_of(op.operand) == 0.0,
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:62:3",
+                    place="math.ods:86:3",
                     replacement=lambda op: ods.Constant(
                         ods.to_float(ods.floor(ods.value_of(op.operand)))
                     ),
@@ -378,7 +443,7 @@ class FloorOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:63:3",
+            place="math.ods:87:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFloorOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -425,13 +490,13 @@ class CeilOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:68:3",
+                    place="math.ods:92:3",
                     replacement=lambda op: op.operand,
                     guard=lambda op: ods.value_of(op.operand) == 0.0,
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:69:3",
+                    place="math.ods:93:3",
                     replacement=lambda op: ods.Constant(
                         -ods.to_float(ods.floor(-ods.value_of(op.operand)))
                     ),
@@ -442,7 +507,7 @@ class CeilOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:70:3",
+            place="math.ods:94:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCeilOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -491,7 +556,7 @@ class TruncOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:76:3",
+            place="math.ods:100:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrTruncOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -540,7 +605,7 @@ class RoundOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:82:3",
+            place="math.ods:106:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -589,7 +654,7 @@ class RoundevenOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:88:3",
+            place="math.ods:112:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundevenOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -638,7 +703,7 @@ class SqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:91:19",
+            place="math.ods:115:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSqrtOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -687,7 +752,7 @@ class ExpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:92:18",
+            place="math.ods:116:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrExpOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -736,7 +801,7 @@ class Exp2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:93:19",
+            place="math.ods:117:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrExp2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -785,7 +850,7 @@ class LogOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:94:18",
+            place="math.ods:118:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrLogOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -834,7 +899,7 @@ class Log2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:95:19",
+            place="math.ods:119:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -883,7 +948,7 @@ class Log10Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:96:20",
+            place="math.ods:120:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog10Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -932,7 +997,7 @@ class SinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:97:18",
+            place="math.ods:121:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -981,7 +1046,7 @@ class CosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:98:18",
+            place="math.ods:122:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1030,7 +1095,7 @@ class TanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:99:18",
+            place="math.ods:123:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1079,7 +1144,7 @@ class AsinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:100:19",
+            place="math.ods:124:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAsinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1128,7 +1193,7 @@ class AcosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:101:19",
+            place="math.ods:125:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAcosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1177,7 +1242,7 @@ class AtanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:102:19",
+            place="math.ods:126:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1226,7 +1291,7 @@ class SinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:103:19",
+            place="math.ods:127:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1275,7 +1340,7 @@ class CoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:104:19",
+            place="math.ods:128:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrCoshOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1324,7 +1389,7 @@ class TanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:105:19",
+            place="math.ods:129:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1373,7 +1438,7 @@ class RsqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:109:3",
+            place="math.ods:133:3",
             replacement=lambda op: ods.build(
                 _arith.DivfOp,
                 lhs=ods.Constant(1.0),
@@ -1425,7 +1490,7 @@ class Log1pOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:116:3",
+            place="math.ods:140:3",
             replacement=lambda op: ods.let(
                 ods.build(_arith.AddfOp, lhs=op.operand, rhs=ods.Constant(1.0)),
                 lambda u: ods.let(
@@ -1494,7 +1559,7 @@ class Expm1Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:128:3",
+            place="math.ods:152:3",
             replacement=lambda op: ods.let(
                 ods.build(ExpOp, operand=op.operand),
                 lambda u: ods.let(
@@ -1806,7 +1871,7 @@ class SincosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:150:3",
+            place="math.ods:174:3",
             replacement=lambda op: (
                 ods.build(_llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath),
                 ods.build(_llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath),
@@ -1856,7 +1921,7 @@ class CopysignOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:163:3",
+                    place="math.ods:187:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
@@ -1866,7 +1931,7 @@ class CopysignOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:164:3",
+            place="math.ods:188:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCopysignOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1917,7 +1982,7 @@ class PowfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:167:20",
+            place="math.ods:191:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1968,7 +2033,7 @@ class Atan2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:168:21",
+            place="math.ods:192:21",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtan2Op, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2028,7 +2093,7 @@ class FpowiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:175:3",
+            place="math.ods:199:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowiOp, val=op.lhs, power=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2036,7 +2101,7 @@ class FpowiOp(ods.Op):
         ),
         ods.Rule(
             "lower",
-            place="math.ods:177:3",
+            place="math.ods:201:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     PowfOp,
@@ -2106,7 +2171,7 @@ class FmaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:187:3",
+            place="math.ods:211:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmaOp, a=op.a, b=op.b, c=op.c, fastmathFlags=op.fastmath
             ),
@@ -2163,7 +2228,7 @@ class ClampfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:195:3",
+            place="math.ods:219:3",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=ods.build(
@@ -2215,7 +2280,7 @@ class IsnanOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:204:3",
+                    place="math.ods:228:3",
                     replacement=lambda op: ods.Constant(
                         ods.is_nan(ods.value_of(op.operand))
                     ),
@@ -2226,7 +2291,7 @@ class IsnanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:205:3",
+            place="math.ods:229:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=3
             ),
@@ -2275,7 +2340,7 @@ class IsinfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:208:20",
+            place="math.ods:232:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=516
             ),
@@ -2324,7 +2389,7 @@ class IsfiniteOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:209:23",
+            place="math.ods:233:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=504
             ),
@@ -2373,7 +2438,7 @@ class IsnormalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:210:23",
+            place="math.ods:234:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=264
             ),

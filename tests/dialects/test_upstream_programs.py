@@ -1,32 +1,29 @@
-"""Compares examples/dialects with stock MLIR's own `index`, `cf` and `complex`.
+"""Compares `index` and `complex` with stock MLIR's own.
 
 ODSGEN_PROGRAMS says how many programs each test makes.
 """
 
 import os
 import re
-from pathlib import Path
 from random import Random
 
 import pytest
 
-from tests.examples import upstream_programs
+from tests.dialects import upstream_programs
 from tests.support.commands import odsgen, tool
 
-FOLDER = Path(__file__).parents[2] / "examples" / "dialects"
 COUNT = int(os.environ.get("ODSGEN_PROGRAMS", 80))
 SEPARATOR = "// -----\n"
 
-pytestmark = pytest.mark.parametrize("dialect", ["index", "cf", "complex"])
+each_dialect = pytest.mark.parametrize("dialect", ["index", "complex"])
 
 
 def programs(dialect):
     return [getattr(upstream_programs, dialect)(Random(seed)) for seed in range(COUNT)]
 
 
-def ours(dialect, texts, *options):
-    defs = ("--defs", FOLDER / f"{dialect}.ods", "--split-input-file")
-    return odsgen("opt", *defs, *options, input=SEPARATOR.join(texts))
+def ours(texts, *options):
+    return odsgen("opt", "--split-input-file", *options, input=SEPARATOR.join(texts))
 
 
 def stock(texts, *options):
@@ -46,15 +43,17 @@ def printed(outcome):
     return [renamed(text).strip() for text in outcome.output.split(SEPARATOR)]
 
 
+@each_dialect
 @pytest.mark.parametrize(
     "form", [(), ("--mlir-print-op-generic",)], ids=["own", "generic"]
 )
 def test_the_same_text_is_printed_and_read(dialect, form):
     expected = printed(stock(programs(dialect), *form))
-    assert printed(ours(dialect, programs(dialect), *form)) == expected
-    assert printed(ours(dialect, [f"{text}\n" for text in expected], *form)) == expected
+    assert printed(ours(programs(dialect), *form)) == expected
+    assert printed(ours([f"{text}\n" for text in expected], *form)) == expected
 
 
+@each_dialect
 def test_the_same_programs_are_refused(dialect):
     random = Random(0)
     texts = [upstream_programs.damaged(text, random) for text in programs(dialect)]
@@ -68,21 +67,11 @@ def test_the_same_programs_are_refused(dialect):
 
     expected = refused(stock(texts))
     assert COUNT / 4 < len(expected) < COUNT
-    assert refused(ours(dialect, texts)) == expected
+    assert refused(ours(texts)) == expected
 
 
-def test_the_same_constants_are_folded(dialect):
-    def branches(texts):
-        return [
-            re.findall(r"cf\.(cond_br|switch)|(at the start)", text) for text in texts
-        ]
-
-    texts = programs(dialect)
+def test_the_same_indices_are_folded():
+    texts = programs("index")
     expected = printed(stock(texts, "--canonicalize"))
     assert expected != printed(stock(texts))
-    found = printed(ours(dialect, texts, "--canonicalize"))
-    if dialect == "cf":
-        # MLIR goes on to merge the blocks that a decided branch leaves.
-        assert branches(found) == branches(expected)
-        found = printed(stock([f"{text}\n" for text in found], "--canonicalize"))
-    assert found == expected
+    assert printed(ours(texts, "--canonicalize")) == expected

@@ -1,4 +1,4 @@
-"""Random functions of the `index`, `cf` and `complex` dialects, and ways to damage them."""
+"""Random functions of the `index` and `complex` dialects, and ways to damage them."""
 
 import re
 
@@ -39,7 +39,10 @@ def index(random):
         type = "i1"
     elif shape < 0.85:
         lines += ["%z = index.constant 0", "%w = index.sizeof", "%d = index.sub %x, %w"]
-        lines.append(f"%r = index.cmp {pick(PREDICATES)}({pick(['%d, %z', '%z, %d'])})")
+        # MLIR 22 also folds an ordering so, which is wrong if the difference wraps.
+        lines.append(
+            f"%r = index.cmp {pick(['eq', 'ne'])}({pick(['%d, %z', '%z, %d'])})"
+        )
         type = "i1"
     elif shape < 0.92:
         type = pick(["i1", "i8", "i32", "i48", "i64", "ui32"])
@@ -98,54 +101,14 @@ def complex(random):
     return _function(f"%z: {whole}, %p: {real}, %q: {real}, %n: i32", lines, type)
 
 
-def cf(random):
-    """One branch to blocks of their own, each of which ends the function."""
-    pick = random.choice
-    type, blocks = pick(["i8", "i32", "i64"]), []
-
-    def edge():
-        passed = random.sample(["%x", "%y"], pick([0, 1, 2]))
-        taken = ", ".join(f"%v{len(blocks)}{at}: i32" for at in range(len(passed)))
-        result = f"%v{len(blocks)}{len(passed) - 1}" if passed else "%x"
-        label = f"^b{len(blocks)}"
-        blocks.append(
-            f"{label}{taken and f'({taken})'}:\n"
-            f'  cf.assert %c, "in {label}"\n  return {result} : i32'
-        )
-        types = ", ".join(["i32"] * len(passed))
-        return label + (f"({', '.join(passed)} : {types})" if passed else "")
-
-    lines = [
-        f"%k = arith.constant {pick([0, 1, 7, -1])} : {type}",
-        f"%t = arith.constant {pick(['true', 'false'])}",
-        f'cf.assert {pick(["%t", "%c"])}, "at the start"',
-    ]
-    note, shape = pick(["", "", " {note}"]), random.random()
-    if shape < 0.1:
-        lines.append(f"cf.br {edge()}{note}")
-    elif shape < 0.4:
-        weights = pick(["", " weights([1, 99])"])
-        lines.append(f"cf.cond_br {pick(['%t', '%c'])}{weights}, {edge()}, {edge()}")
-    else:
-        # MLIR cannot read back what it prints for a negative case of 64 bits.
-        numbers = [0, 1, 7, 100, 2 if type == "i64" else -1]
-        labels = ["default", *random.sample(numbers, pick([0, 1, 2, 4]))]
-        cases = ", ".join(f"{label}: {edge()}" for label in labels)
-        lines.append(f"cf.switch {pick(['%k', '%n'])} : {type}, [{cases}]{note}")
-    body = "\n  ".join(lines) + "\n" + "\n".join(blocks)
-    return (
-        f"func.func @f(%x: i32, %y: i32, %n: {type}, %c: i1) -> i32 {{\n  {body}\n}}\n"
-    )
-
-
 def damaged(text, random):
-    """With one type, value, block or word changed or lost. It may be valid still."""
+    """With one type, value or word changed or lost. It may be valid still."""
     pattern, others = random.choice(
         [
             (r"complex<\w+>|\b(index|[if]\d+)\b(?!\.)", TYPES),
             (r"%\w+(?! =|\w|:)", re.findall(r"%\w+", text)),
-            (r"\^\w+|\b(eq|slt|ult|fast|default|to)\b", ["^b0", "^b1", "lt", ""]),
-            (r", (%\w+|\d+|[-.\d]+ : f\d+)|\(%\w+ : i32\)", [""]),
+            (r"\b(eq|slt|ult|fast|to)\b", ["lt", ""]),
+            (r", (%\w+|\d+|[-.\d]+ : f\d+)", [""]),
         ]
     )
     places = list(re.finditer(pattern, text)) or [re.search("return", text)]

@@ -1,0 +1,8 @@
+from typing import TYPE_CHECKING
+
+from odsgen.dialects._forwarding import forward
+
+if TYPE_CHECKING:
+    from odsgen.generated.complex import *  # noqa: F403
+
+forward(globals())
