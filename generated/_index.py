@@ -108,6 +108,10 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Moves what is the same in every iteration out of loops.",
     ),
+    "lower-affine": (
+        "affine",
+        "Turns affine ops into those of `arith`, `scf`, `memref` and `vector`.",
+    ),
     "lower-to-raw": ("passes", "Converts only native ops, to raw ops with casts."),
     "reconcile-unrealized-casts": (
         "passes",
@@ -116,6 +120,11 @@ PASSES: dict[str, tuple[str, str]] = {
     "sccp": (
         "passes",
         "Propagates constants through blocks, regions and private functions.",
+    ),
+    "scf-for-to-while": ("scf", "Turns each `for` into a `while`."),
+    "scf-forall-to-for": (
+        "scf",
+        "Turns each `forall` into a nest of `for`, which carries the shared tensors.",
     ),
     "select": ("passes", "Selects the target's own ops in place of portable ones."),
     "symbol-dce": (
@@ -129,6 +138,7 @@ PASSES: dict[str, tuple[str, str]] = {
 }
 DIALECTS: Modules = {
     "aarch64": ["aarch64"],
+    "affine": ["affine"],
     "amdgcn": ["amdgcn"],
     "arith": ["arith"],
     "arm_neon": ["arm_neon"],
@@ -170,6 +180,8 @@ RULES: Modules = {
     "convert arith.subi": ["arith"],
     "convert index.casts": ["index"],
     "convert index.castu": ["index"],
+    "rewrite affine.apply": ["affine"],
+    "rewrite affine.if": ["affine"],
     "rewrite arith.addi": ["arith"],
     "rewrite arith.extsi": ["arith"],
     "rewrite arith.extui": ["arith"],
@@ -223,6 +235,7 @@ RULES: Modules = {
 LOWERED_BY: Modules = {
     "ComplexArithmetic": ["complex"],
     "Structured": ["linalg"],
+    "affine": ["affine"],
     "linalg": ["linalg"],
     "scf": ["scf"],
 }

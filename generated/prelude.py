@@ -12,35 +12,35 @@ DIALECT = ods.Dialect("prelude", globals())
 _directive_Implicit = ods.Extern(
     "Implicit",
     "odsgen.generator.runtime.rewriting.implicit_parts:Implicit",
-    "prelude.ods:200:11",
+    "prelude.ods:213:11",
     globals(),
 )
 
 _directive_Shape = ods.Extern(
     "Shape",
     "odsgen.generator.runtime.formats.directives:Shape",
-    "prelude.ods:203:11",
+    "prelude.ods:216:11",
     globals(),
 )
 
 _directive_DynamicIndexList = ods.Extern(
     "DynamicIndexList",
     "odsgen.generator.runtime.formats.directives:DynamicIndexList",
-    "prelude.ods:206:11",
+    "prelude.ods:219:11",
     globals(),
 )
 
 _directive_Visibility = ods.Extern(
     "Visibility",
     "odsgen.generator.runtime.formats.function_syntax:Visibility",
-    "prelude.ods:210:11",
+    "prelude.ods:223:11",
     globals(),
 )
 
 _directive_FunctionSignature = ods.Extern(
     "FunctionSignature",
     "odsgen.generator.runtime.formats.function_syntax:Signature",
-    "prelude.ods:214:11",
+    "prelude.ods:227:11",
     globals(),
 )
 
@@ -63,6 +63,17 @@ class StackAllocation(ods.Trait):
 
 class ExposesAddress(ods.Trait):
     """Gives an address as a number, through which anything may then write."""
+
+
+class AffineScope(ods.Trait):
+    """Each `index` that stands directly in its regions, or above them, is a symbol to `affine` ops.
+
+    An op that is `IsolatedFromAbove` is such a scope too.
+    """
+
+
+class AffineOperands(ods.Trait):
+    """Some of its operands must be dimensions or symbols of the `AffineScope` around it."""
 
 
 class Collective(ods.Trait):
@@ -224,6 +235,16 @@ class DestinationStyle(ods.Interface):
     """An op that computes into its `inits`: in place for a memref, and as a result for a tensor."""
 
     inits: tuple[ods.SSAValue, ...] | None
+
+
+class ParallelCombining(ods.Interface):
+    """An op in an `scf.forall.in_parallel`, which adds to one of the loop's shared outputs.
+
+    `update` takes a tensor in the place of `destination`, and gives that with the addition.
+    """
+
+    destination: ods.SSAValue | None
+    update: ods.Region | None
 
 
 class AddressOf(ods.Interface):

@@ -18,12 +18,12 @@ from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops.structural_traits import is_xdsls, traits_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
-from odsgen.generator.runtime.support.environment import SYMBOLS, using
+from odsgen.generator.runtime.support.environment import FINDINGS, SYMBOLS, using
 
 
 def verify(module: Operation) -> None:
     """Raises an `Error` with the first fault of each faulty op, in source order."""
-    with using(SYMBOLS, dict(SYMBOLS.get() or {})):
+    with using(SYMBOLS, dict(SYMBOLS.get() or {})), using(FINDINGS, {}):
         diagnostics = _Verifier().faults_in(module)
     if diagnostics:
         raise Error(*diagnostics)

@@ -13,7 +13,13 @@ from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, FloatAttr, IntegerAttr, SymbolRefAttr
+from xdsl.dialects.builtin import (
+    AffineMapAttr,
+    ArrayAttr,
+    FloatAttr,
+    IntegerAttr,
+    SymbolRefAttr,
+)
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import ParseError, VerifyException
 
@@ -28,6 +34,7 @@ from odsgen.generator.runtime.bases.enums import EnumKind
 from odsgen.generator.runtime.bases.operation import Op
 from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.fields import kinds
+from odsgen.generator.runtime.formats.region_elements import is_bare
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops.definition import Definition
@@ -134,6 +141,11 @@ def _is_doubtful(op_class: type[Operation]) -> bool:
     definition = op_class._definition
     if definition.spec.regions or op_class._format.ends_open:
         return True
+    # `[%i, %j + 1]` numbers a map's inputs as they come, so it cannot spell every map.
+    if definition.spec.directives and any(
+        a.kind is kinds.AFFINE_MAP for a in definition.spec.attributes
+    ):
+        return True
     return definition.spec.format is not None and not _is_built_in(op_class.name)
 
 
@@ -141,7 +153,15 @@ def _shape(op: Op) -> tuple[object, ...]:
     """What can decide how the op's custom form is read."""
     definition = op._definition
     counts = len(operands_of(op)), len(op.results), len(successors_of(op))
-    whole = (type(op), counts, *op.attributes, *map(_region_shape, op.regions))
+    whole: tuple[object, ...] = (
+        type(op),
+        counts,
+        *op.attributes,
+        *map(_region_shape, op.regions),
+    )
+    stored = *op.properties.values(), *op.attributes.values()
+    if maps := [found for found in stored if isinstance(found, AffineMapAttr)]:
+        whole += (*maps, *map(operands_of(op).index, operands_of(op)))
     attrs = definition.attributes
     if _is_built_in(op.name):
         return whole, *(
@@ -187,8 +207,7 @@ def _outline(block: Block) -> tuple[str, ...]:
         return ()
     if not traits_of(type(last)).terminator:
         return (body,)
-    parts = last.operands, last.attributes, last.properties, last.successors
-    carries = " {carries}" if any(parts) or last.regions else ""
+    carries = "" if is_bare(last) else " {carries}"
     terminator = f'"{last.name}"(){carries} : () -> ()'
     return (body, terminator) if last.prev_op else (terminator,)
 

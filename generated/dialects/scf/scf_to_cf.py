@@ -16,10 +16,23 @@ _scf = DIALECT.use("scf")
 _extern_case_values = ods.Extern(
     "case_values",
     "odsgen.dialects._switch_cases:case_values",
-    "scf_to_cf.ods:33:8",
+    "scf_to_cf.ods:37:8",
     globals(),
     returns=(ods.Attribute, ods.NoneType),
 )
+
+
+def _def_is_below(
+    a: ods.Anything,
+    b: ods.Anything,
+    is_unsigned: ods.Anything,
+) -> ods.Anything:
+    return ods.build(
+        _arith.CmpiOp,
+        lhs=a,
+        rhs=b,
+        predicate=_arith.IntPredicate.ult if is_unsigned else _arith.IntPredicate.slt,
+    )
 
 
 def _def_for_blocks(
@@ -32,37 +45,32 @@ def _def_for_blocks(
 ) -> ods.Anything:
     return ods.values_of(
         ods.let(
-            _arith.IntPredicate.ult if unsignedCmp else _arith.IntPredicate.slt,
-            lambda below: ods.let(
-                ods.recursive(
-                    lambda header: ods.Do(
-                        lambda i, carried: ods.build(
-                            _cf.CondBrOp,
-                            condition=ods.build(
-                                _arith.CmpiOp, lhs=i, rhs=upperBound, predicate=below
-                            ),
-                            trueDest=ods.Do(
-                                lambda: ods.let(
-                                    ods.inline(region, i, carried),
-                                    lambda next: ods.build(
-                                        _cf.BrOp,
-                                        destOperands=(
-                                            ods.build(_arith.AddiOp, lhs=i, rhs=step),
-                                            *next,
-                                        ),
-                                        dest=header,
+            ods.recursive(
+                lambda header: ods.Do(
+                    lambda i, carried: ods.build(
+                        _cf.CondBrOp,
+                        condition=_def_is_below(i, upperBound, unsignedCmp),
+                        trueDest=ods.Do(
+                            lambda: ods.let(
+                                ods.inline(region, i, carried),
+                                lambda next: ods.build(
+                                    _cf.BrOp,
+                                    destOperands=(
+                                        ods.build(_arith.AddiOp, lhs=i, rhs=step),
+                                        *next,
                                     ),
+                                    dest=header,
                                 ),
-                                "",
                             ),
-                            falseDest=ods.Do(lambda: carried, ""),
+                            "",
                         ),
-                        "i, carried...",
-                    )
-                ),
-                lambda header: ods.build(
-                    _cf.BrOp, destOperands=(lowerBound, *initArgs), dest=header
-                ),
+                        falseDest=ods.Do(lambda: carried, ""),
+                    ),
+                    "i, carried...",
+                )
+            ),
+            lambda header: ods.build(
+                _cf.BrOp, destOperands=(lowerBound, *initArgs), dest=header
             ),
         )
     )
@@ -135,14 +143,14 @@ def _def_switch_blocks(
 _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
     "convert-scf-to-cf",
     "Turns loops and conditions into blocks and branches.",
-    "scf_to_cf.ods:48:6",
+    "scf_to_cf.ods:52:6",
     lowers=["scf"],
     rules={
         "scf.execute_region": lambda: [
             ods.Rule(
                 "convert",
                 name="the conversion of scf.execute_region",
-                place="scf_to_cf.ods:56:3",
+                place="scf_to_cf.ods:60:3",
                 pattern=ods.Match(_scf.ExecuteRegionOp, no_inline="_"),
                 replacement=lambda op: ods.inline(
                     ods.member(ods.operation(op), "region")
@@ -153,7 +161,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.for",
-                place="scf_to_cf.ods:50:3",
+                place="scf_to_cf.ods:54:3",
                 pattern=ods.Match(
                     _scf.ForOp,
                     lowerBound="low",
@@ -172,11 +180,30 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
                 ),
             ),
         ],
+        "scf.forall": lambda: [
+            ods.Rule(
+                "convert",
+                name="the conversion of scf.forall",
+                place="scf_to_cf.ods:63:3",
+                pattern=ods.Match(
+                    _scf.ForallOp,
+                    dynamicLowerBound="_",
+                    dynamicUpperBound="_",
+                    dynamicStep="_",
+                    outputs="_",
+                    staticLowerBound="_",
+                    staticUpperBound="_",
+                    staticStep="_",
+                    mapping="_",
+                ),
+                replacement=lambda op: _scf._def_serial_forall(ods.operation(op)),
+            ),
+        ],
         "scf.if": lambda: [
             ods.Rule(
                 "convert",
                 name="the conversion of scf.if",
-                place="scf_to_cf.ods:52:3",
+                place="scf_to_cf.ods:56:3",
                 pattern=ods.Match(_scf.IfOp, condition="condition"),
                 replacement=lambda op: _def_if_blocks(
                     op.condition,
@@ -189,7 +216,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.index_switch",
-                place="scf_to_cf.ods:54:3",
+                place="scf_to_cf.ods:58:3",
                 pattern=ods.Match(_scf.IndexSwitchOp, arg="arg", cases="cases"),
                 replacement=lambda op: _def_switch_blocks(
                     op.arg,
@@ -199,11 +226,32 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
                 ),
             ),
         ],
+        "scf.parallel": lambda: [
+            ods.Rule(
+                "convert",
+                name="the conversion of scf.parallel",
+                place="scf_to_cf.ods:61:3",
+                pattern=ods.Match(
+                    _scf.ParallelOp,
+                    lowerBound="lows",
+                    upperBound="highs",
+                    step="steps",
+                    initVals="inits",
+                ),
+                replacement=lambda op: _scf._def_serial_parallel(
+                    op.lows,
+                    op.highs,
+                    op.steps,
+                    op.inits,
+                    ods.member(ods.operation(op), "region"),
+                ),
+            ),
+        ],
         "scf.while": lambda: [
             ods.Rule(
                 "convert",
                 name="the conversion of scf.while",
-                place="scf_to_cf.ods:53:3",
+                place="scf_to_cf.ods:57:3",
                 pattern=ods.Match(_scf.WhileOp, inits="inits"),
                 replacement=lambda op: _def_while_blocks(
                     op.inits,
@@ -216,4 +264,60 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
 )
 
 
-_PASSES = [_pass_convert_scf_to_cf]
+_pass_scf_for_to_while: ods.Pass = ods.Pass(
+    "scf-for-to-while",
+    "Turns each `for` into a `while`.",
+    "scf_to_cf.ods:76:6",
+    rules={
+        "scf.for": lambda: [
+            ods.Rule(
+                "convert",
+                name="the conversion of scf.for",
+                place="scf_to_cf.ods:77:3",
+                pattern=ods.Match(
+                    _scf.ForOp,
+                    lowerBound="low",
+                    upperBound="high",
+                    step="step",
+                    initArgs="inits",
+                    unsignedCmp="is_unsigned",
+                ),
+                replacement=lambda op: ods.drop(
+                    ods.results(
+                        ods.build(
+                            _scf.WhileOp,
+                            inits=(op.low,) + op.inits,
+                            before=ods.Do(
+                                lambda i, carried: ods.build(
+                                    _scf.ConditionOp,
+                                    condition=_def_is_below(i, op.high, op.is_unsigned),
+                                    args=(i,) + carried,
+                                ),
+                                "i, carried...",
+                            ),
+                            after=ods.Do(
+                                lambda i, carried: ods.let(
+                                    ods.inline(
+                                        ods.member(ods.operation(op), "region"),
+                                        i,
+                                        carried,
+                                    ),
+                                    lambda next: (
+                                        ods.build(_arith.AddiOp, lhs=i, rhs=op.step),
+                                    )
+                                    + next,
+                                ),
+                                "i, carried...",
+                            ),
+                            results_=ods.types_of((op.low,) + op.inits),
+                        )
+                    ),
+                    1,
+                ),
+            ),
+        ],
+    },
+)
+
+
+_PASSES = [_pass_convert_scf_to_cf, _pass_scf_for_to_while]

@@ -13,12 +13,12 @@ from xdsl.ir.affine import (
 
 
 def map_text(found: AffineMap) -> str:
-    return f"{_names(found)} -> ({', '.join(map(_text, found.results))})"
+    return f"{_names(found)} -> ({', '.join(map(expression_text, found.results))})"
 
 
 def set_text(found: AffineSet) -> str:
     constraints = (
-        f"{_text(each.lhs)} {each.kind.value} {_text(each.rhs)}"
+        f"{expression_text(each.lhs)} {each.kind.value} {expression_text(each.rhs)}"
         for each in found.constraints
     )
     return f"{_names(found)} : ({', '.join(constraints)})"
@@ -41,15 +41,19 @@ def _negative_factor(expr: AffineExpr) -> tuple[AffineExpr, int] | None:
 
 
 def _operand(expr: AffineExpr) -> str:
-    return f"({_text(expr)})" if isinstance(expr, AffineBinaryOpExpr) else str(expr)
+    return (
+        f"({expression_text(expr)})"
+        if isinstance(expr, AffineBinaryOpExpr)
+        else str(expr)
+    )
 
 
 def _term(expr: AffineExpr) -> str:
     is_sum = getattr(expr, "kind", None) is AffineBinaryOpKind.Add
-    return _operand(expr) if is_sum else _text(expr)
+    return _operand(expr) if is_sum else expression_text(expr)
 
 
-def _text(expr: AffineExpr) -> str:
+def expression_text(expr: AffineExpr) -> str:
     if not isinstance(expr, AffineBinaryOpExpr):
         return str(expr)
     left, right = expr.lhs, expr.rhs
@@ -58,10 +62,10 @@ def _text(expr: AffineExpr) -> str:
             return f"-{_operand(left)}"
         return f"{_operand(left)} {expr.kind.get_token()} {_operand(right)}"
     if isinstance(right, AffineConstantExpr) and right.value < 0:
-        return f"{_text(left)} - {-right.value}"
+        return f"{expression_text(left)} - {-right.value}"
     if (negated := _negative_factor(right)) is None:
-        return f"{_text(left)} + {_term(right)}"
+        return f"{expression_text(left)} + {_term(right)}"
     term, factor = negated
     if factor > 1:
-        return f"{_text(left)} - {_operand(term)} * {factor}"
-    return f"{_text(left)} - {_term(term)}"
+        return f"{expression_text(left)} - {_operand(term)} * {factor}"
+    return f"{expression_text(left)} - {_term(term)}"

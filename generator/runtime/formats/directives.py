@@ -29,13 +29,7 @@ class DynamicIndexList:
     """`[%i, 4]`: each operand stands where the numbers have `dynamic`."""
 
     def parse(self, parser: Parser) -> tuple[list[Any], list[int]] | None:
-        def item() -> Any:
-            operand = parser.parse_optional_unresolved_operand()
-            return operand or parser.parse_integer(allow_boolean=False)
-
-        square = parser.Delimiter.SQUARE
-        items = parser.parse_optional_comma_separated_list(square, item)
-        return None if items is None else split_indices(items, DYNAMIC_INDEX)
+        return parse_indices(parser, parser.Delimiter.SQUARE)
 
     def print(
         self,
@@ -51,6 +45,17 @@ class DynamicIndexList:
         if numbers is not None:
             with printer.in_square_brackets():
                 print_indices(printer, operands, numbers, DYNAMIC_INDEX)
+
+
+def parse_indices(
+    parser: Parser, delimiter: Parser.Delimiter
+) -> tuple[list[Any], list[int]] | None:
+    def item() -> Any:
+        operand = parser.parse_optional_unresolved_operand()
+        return operand or parser.parse_integer(allow_boolean=False)
+
+    items = parser.parse_optional_comma_separated_list(delimiter, item)
+    return None if items is None else split_indices(items, DYNAMIC_INDEX)
 
 
 def split_indices(items: Sequence[Any], marker: int) -> tuple[list[Any], list[int]]:

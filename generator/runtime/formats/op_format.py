@@ -246,8 +246,20 @@ class OpFormat(Compiler):
             region.add_block(Block())
         if implicit and (block := region.last_block):
             if not traits.is_terminator(block.last_op):
-                block.add_op(parser.ctx.get_op(implicit).create())
+                block.add_op(_bare(parser.ctx.get_op(implicit)))
         return region
+
+
+def _bare(terminator: Any) -> Any:
+    """With an empty block in each region that it must have."""
+    slots = (
+        terminator._definition.spec.regions
+        if hasattr(terminator, "_definition")
+        else ()
+    )
+    return terminator.create(
+        regions=[Region(Block()) for slot in slots if not slot.arity]
+    )
 
 
 def _ends_open(elements: Sequence[Element]) -> bool:

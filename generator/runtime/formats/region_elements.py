@@ -66,7 +66,7 @@ class Regions(Items):
             item,
             print_entry_block_args=not self._hides_arguments,
             print_empty_block=not hides_label,
-            print_block_terminators=not (last and is_implied and _is_bare(last)),
+            print_block_terminators=not (last and is_implied and is_bare(last)),
         )
 
 
@@ -83,9 +83,11 @@ def implies_block(definition: Definition, slot: RegionSlot) -> bool:
     )
 
 
-def _is_bare(op: Operation) -> bool:
-    return not (
-        op.operands or op.attributes or op.properties or op.successors or op.regions
+def is_bare(op: Operation) -> bool:
+    parts = op.operands, op.attributes, op.properties, op.successors
+    return not any(parts) and all(
+        len(region.blocks) == 1 and region.block.is_empty and not region.block.args
+        for region in op.regions
     )
 
 

@@ -31,6 +31,8 @@ SPELLING: ContextVar[Callable[[Any], str] | None] = ContextVar("spelling", defau
 SYMBOLS: ContextVar[dict[Operation, dict[str, Operation]] | None] = ContextVar(
     "symbols", default=None
 )
+FINDINGS: ContextVar[dict[Any, Any] | None] = ContextVar("findings", default=None)
+"""What verifiers have worked out, while a whole module is verified and so cannot change."""
 
 
 @contextmanager
