@@ -89,7 +89,7 @@ def compare(file: Path) -> list[Verdict]:
                 item.title,
                 bool(item.head),
                 _is_declarative(item),
-                _is_declarative(item) and GENERIC not in item.clauses,
+                _is_declarative(item) and _has_whole_format(item),
                 len(pairs),
                 found,
             )
@@ -100,6 +100,10 @@ def compare(file: Path) -> list[Verdict]:
 def _is_declarative(op: Item) -> bool:
     format = op.record["assemblyFormat"]
     return bool(format) and not re.search(r"\bcustom\s*<", format)
+
+
+def _has_whole_format(op: Item) -> bool:
+    return GENERIC not in op.clauses and "InferredType" not in "".join(op.clauses)
 
 
 def _load(library: Library) -> tuple[Context, list[Dialect]]:

@@ -132,17 +132,15 @@ class OpInterfaces:
     def _view(self) -> _Answers:
         named = self._named("source|src")
         slot = self._operand("getViewSource", named or self._singles)
-        return {"source": slot and slot.name}
+        return {"source": slot.name if slot else None}
 
     def _destinations(self) -> _Answers:
         return {"inits": self._run("getDpsInitsMutable", self._named(_DESTINATIONS))}
 
     def _dimension(self) -> _Answers:
-        source, dimension = self._singles if len(self._singles) == 2 else (None, None)
-        return {
-            "source": source and source.name,
-            "dimension": dimension and dimension.name,
-        }
+        names = [slot.name for slot in self._singles]
+        source, dimension = names if len(names) == 2 else (None, None)
+        return {"source": source, "dimension": dimension}
 
     def _speculatable(self) -> _Answers | None:
         decided = {"AlwaysSpeculatableImplTrait", "RecursivelySpeculatableImplTrait"}
