@@ -18,6 +18,7 @@ _CPP = (".cpp", ".cc", ".cxx")
         "odsgen plugin toy.ods -o toy.so",
         "odsgen plugin toy.ods externs.cpp -o toy.so",
         "mlir-opt --load-dialect-plugin=./toy.so input.mlir",
+        "mlir-opt --load-dialect-plugin=./toy.so input.mlir -p 'builtin.module(my-pass)'",
     )
 )
 @click.argument(
@@ -33,7 +34,7 @@ _CPP = (".cpp", ".cc", ".cxx")
 )
 @include_option
 def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) -> None:
-    """Build .ods files into a dialect plug-in for stock mlir-opt.
+    """Build .ods files into a dialect and pass plug-in for stock mlir-opt.
 
     A FILE is an .ods file, a folder of them, - for standard input, or a C++ file that
     defines their externs. It needs mlir-tblgen, MLIR's headers and a C++ compiler, and
@@ -41,6 +42,7 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
     """
     from odsgen.compiler.backend.tools import find_tool
     from odsgen.generator.check import check
+    from odsgen.generator.check.sources import BUILTIN_FOLDER
     from odsgen.generator.emit.tablegen.files import write_dialects
     from odsgen.generator.project import ownership, plugin
 
@@ -52,10 +54,17 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
     if missing := next((path for path in sources if not path.is_file()), None):
         raise error("there is no such file", str(missing))
     library = check([path for path in paths if path not in sources], include)
+    if any(home.package for home in library.homes.values()):
+        # Stock MLIR cannot import an installed dialect, so the plug-in holds it too.
+        library = check(
+            [f for f in library.files if not f.is_relative_to(BUILTIN_FOLDER)], include
+        )
     files, outputs = write_dialects(library)
     warn([*library.warnings, *files.warnings])
     if not outputs:
-        raise error("these files define no dialect; is `dialect NAME` missing?")
+        raise error(
+            "these files define no dialect and no pass; is `dialect NAME` missing?"
+        )
     toolchain = plugin.find_toolchain(find_tool)
     plugin.refuse_stock_names(toolchain, outputs)
     if output != Path("-"):

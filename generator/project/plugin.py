@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -108,6 +109,16 @@ def refuse_stock_names(toolchain: Toolchain, outputs: Sequence[Output]) -> None:
         for output in outputs
         if output.dialect.name in stock
     ]
+    listing = _run([toolchain.optimizer, "--help"], "`mlir-opt`")
+    flags = dict.fromkeys(
+        re.findall(r"^ {6}--([\w-]+)", listing, re.MULTILINE), "stock MLIR"
+    )
+    for output in outputs:
+        for each in output.dialect.module.passes:
+            if owner := flags.get(each.flag):
+                message = f"{owner} has a pass `{each.flag}` already; rename this one"
+                faults.append(Diagnostic(message, each.span))
+            flags.setdefault(each.flag, f"`{output.dialect.module.name}`")
     if faults:
         raise Error(*faults)
 

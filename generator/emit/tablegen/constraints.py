@@ -148,7 +148,7 @@ def _number_text(kind: Kind) -> str:
 def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
     if kind.form in _KINDS:
         text, storage = _KINDS[kind.form]
-        is_plain = kind.form not in ("DIMS", "AFFINE_MAP", "DICTIONARY")
+        is_plain = kind.form not in ("DIMS", "AFFINE_MAP", "DICTIONARY", "TYPED")
         return AttrConstraint(text, f"::mlir::{storage}", is_plain)
     if (number := _number_text(kind)) in _SCALARS:
         if number in ("f32", "f64"):
@@ -167,7 +167,7 @@ def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
         name = record = dialect.class_for(owner.ref, "Attr")
     else:
         return None
-    is_plain = True
+    is_plain = isinstance(owner, Enum) or not owner.has("Typed")
     if isinstance(owner, Enum) and not owner.is_attribute:
         record = dialect.class_for(owner.ref)
         is_plain = not (owner.is_flags or owner.is_quoted) and has_plain_cases(owner)

@@ -9,11 +9,12 @@ from odsgen.generator.emit.tablegen import spelling
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import cpp_string, function, identifier
 from odsgen.generator.model.definitions import Op
-from odsgen.generator.model.library import Function
+from odsgen.generator.model.library import Function, Pass
 from odsgen.generator.model.sorts import Sort
 
 _REFUSING = "return parser.emitError(parser.getCurrentLocation()) << @;"
-_COMPLAINING = 'printer << "<<" << @ << ">>";'
+# A printer has no other way to fail.
+_COMPLAINING = 'llvm::reportFatalUsageError(llvm::Twine("printing ") + @);'
 _TYPES = {
     "int": "int64_t",
     "float": "double",
@@ -71,9 +72,9 @@ def _declare(dialect: Dialect, within: str, head: str, stub: str) -> str:
     return f"`{head}`"
 
 
-def _warn(dialect: Dialect, owner: Function, within: str, heads: Sequence[str]) -> None:
+def _warn(dialect: Dialect, keyword: str, owner: Function | Pass, within: str, heads: Sequence[str]) -> None:
     dialect.warn(
-        f"the {owner.keyword} `{owner.name}` is Python, which cannot cross to C++;"
+        f"the {keyword} `{owner.name}` is Python, which cannot cross to C++;"
         f" define {' and '.join(heads)} in the namespace {within.lstrip(':')}",
         owner.span,
     )
@@ -85,8 +86,18 @@ def declare_extern(dialect: Dialect, extern: Function) -> str:
     result = f"std::optional<{result}>" if extern.may_decline else result
     within, name = spelling.namespace(extern.ref.home), identifier(extern.name)
     head = _head(result, name, starmap(declared, parameters(dialect, extern)))
-    stub = "::odsgen::invalid(@);\nreturn {};"
-    _warn(dialect, extern, within, [_declare(dialect, within, head, stub)])
+    stub = "::odsgen::missing(@);\nreturn {};"
+    _warn(dialect, "extern", extern, within, [_declare(dialect, within, head, stub)])
+    return f"{within}::{name}"
+
+
+def declare_pass(dialect: Dialect, found: Pass) -> str:
+    """Its C++ name."""
+    within, name = dialect.namespace, identifier(found.name)
+    head = f"::llvm::LogicalResult {name}(::mlir::Operation *root)"
+    cause = cpp_string(f"the pass {found.flag} is Python, so it ")
+    stub = f"return ::mlir::emitError(root->getLoc(), {cause}) << @;"
+    _warn(dialect, "pass", found, within, [_declare(dialect, within, head, stub)])
     return f"{within}::{name}"
 
 
@@ -119,4 +130,4 @@ def declare_directive(
     }
     within = dialect.namespace
     heads = [_declare(dialect, within, *each) for each in stubs.items()]
-    _warn(dialect, directive, within, heads)
+    _warn(dialect, "directive", directive, within, heads)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from odsgen.generator.emit.tablegen import parts, spelling
 from odsgen.generator.emit.tablegen.expressions import Cpp, interface_name, local
@@ -13,7 +14,7 @@ from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Intrinsic, Op, Retype, Rule, Slot
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.library import PatternRule
+from odsgen.generator.model.library import Extension, PatternRule, TypeRule
 from odsgen.generator.runtime.support.python_names import field_name
 
 _ARITIES = {"": "One", "?": "Optional", "...": "Variadic"}
@@ -72,16 +73,16 @@ class Descriptions(Cpp):
 
     def kind(self, kind: model.Kind) -> str:
         form = kind.form.title().replace("_", "")
-        text, value = kind.text, kind.value
+        value = kind.value
         if kind.form in ("dialect", "named"):
-            text, value = f"#{self.dialect.attribute_name(kind)}", None
-        if kind.form == "dialect":
-            self.dialect.need(text)
-        fields = [f"ods::Kind::{form}", cpp_string(text), self.formula(value)]
+            value = ex.constant(name := self.dialect.attribute_name(kind))
+            self.dialect.need(name)
+        text = cpp_string(self.dialect.describe(kind))
+        fields = [f"ods::Kind::{form}", text, self.formula(value)]
         if kind.form == "enum":
             fields.append(f"&{self.enum(self.dialect.definition(kind.sort.about))}")
-        elif kind.item:
-            fields += ["nullptr", f"{{ods::Kind{self.kind(kind.item)}}}"]
+        elif inner := kind.choices or (kind.item and [kind.item]):
+            fields += ["nullptr", braces(f"ods::Kind{self.kind(k)}" for k in inner)]
         return braces(fields[:2] if fields[2:] == ["nullptr"] else fields)
 
     def attr(self, attr: model.Attr, stored_as: str = "", stays: bool = False) -> str:
@@ -129,13 +130,16 @@ class Descriptions(Cpp):
             ),
             "results": block(self._slots(op, op.results)),
             "regions": block(self._regions(op)),
-            "successors": block(map(_successor, op.successors)),
+            "successors": block(_successor(op, each) for each in op.successors),
             "traits": _strings(trait.name for trait in op.traits),
         }
         if is_own:
+            plain = len(list(takewhile(_needs_no_symbol, op.checks)))
             fields |= {
                 "parents": _strings(a for t in op.traits for a in t.arguments),
-                "checks": self.checks(op.checks),
+                "needsItsParent": "true" * parts.needs_its_parent(op),
+                "checks": self.checks(op.checks[:plain]),
+                "symbolChecks": self.checks(op.checks[plain:]),
                 "folds": block(map(self.rule, op.folds)),
                 "lowerings": block(self._lowerings(op)),
             }
@@ -148,14 +152,15 @@ class Descriptions(Cpp):
         def body() -> list[str]:
             name = cpp_string(intrinsic.raw_name or "")
             rule = self._call_of(op, intrinsic)
-            made = f"static const ods::OpInfo made = {self.op(op)}.raw({name}, {rule});"
-            return [made, "return made;"]
+            bounds = (g.bound for g in op.generics if not g.is_finite)
+            own = boolean(any(map(self.dialect.has_own_types, bounds)))
+            raw = f"{self.op(op)}.raw({name}, {rule}, {own})"
+            return [f"static const ods::OpInfo made = {raw};", "return made;"]
 
         return self.dialect.description(intrinsic.raw, intrinsic.raw.name, "Op", body)
 
     def _generic(self, generic: model.Generic) -> str:
-        texts = map(cpp_string, (generic.name, _tidy(generic.text)))
-        return braces([*texts, self.formula(generic.bound)])
+        return braces([cpp_string(generic.name), self.formula(generic.bound)])
 
     def _table(self, table: model.Table | None) -> str:
         if table is None:
@@ -178,11 +183,10 @@ class Descriptions(Cpp):
         generics = {generic.name for generic in op.generics}
         found = []
         for slot in slots:
-            is_named = slot.name in tabled or slot.generic in generics
-            text = slot.generic if slot.generic in generics else slot.type_span.text
+            is_tabled, is_generic = slot.name in tabled, slot.generic in generics
             fields = [
-                cpp_string(_tidy(text or "")),
-                self.formula(None if is_named else slot.type),
+                cpp_string((slot.generic or "") * (is_generic and not is_tabled)),
+                self.formula(None if is_tabled or is_generic else slot.type),
                 *([cpp_string(slot.sizes)] if slot.sizes else []),
             ]
             found.append(_slot_head(slot.name, slot.arity, *fields))
@@ -201,11 +205,19 @@ class Descriptions(Cpp):
 
     def rule(self, rule: Rule) -> str:
         outer, self.place = self.place, rule.span
-        fields = [self.formula(rule.replacement), self.formula(rule.guard)]
+        fields = [
+            cpp_string(rule.name),
+            *map(self.formula, (rule.replacement, rule.guard)),
+        ]
         if isinstance(rule, PatternRule):
             fields.append(f"[] {{ return {self.pattern(rule.pattern)}; }}")
         self.place = outer
         return f"ods::Rule{block(fields)}"
+
+    def type_rule(self, rule: TypeRule) -> str:
+        formulas = map(self.formula, (rule.source, rule.replacement, rule.guard))
+        fields = cpp_string(rule.name), *formulas, boolean(rule.is_attribute)
+        return f"ods::TypeRule{block(fields)}"
 
     def _lowerings(self, op: Op) -> Iterable[str]:
         intrinsics = iter(op.intrinsics)
@@ -216,7 +228,7 @@ class Descriptions(Cpp):
                 self.dialect.need(rule.name)
                 other = self.op(rule.wrapped).removesuffix("()")
                 guard = self.formula(rule.guard)
-                yield f'ods::Rule{{nullptr, {guard}, nullptr, "", {other}}}'
+                yield f'ods::Rule{{"", nullptr, {guard}, nullptr, "", {other}}}'
             else:
                 intrinsic = next(intrinsics)
                 yield self._call_of(op, intrinsic, intrinsic.guard)
@@ -230,25 +242,41 @@ class Descriptions(Cpp):
                 "MLIR cannot pass metadata to an intrinsic, so this does not lower"
             )
             self.dialect.warn(message, intrinsic.span)
-        fields = [self.formula(arguments), self.formula(guard), "nullptr"]
+        fields = ['""', self.formula(arguments), self.formula(guard), "nullptr"]
         return f"ods::Rule{block([*fields, cpp_string(intrinsic.name)])}"
 
     def implementation(
         self, name: str, op: Op | None, found: model.Implementation
     ) -> str:
         """A statement that adds it to `registry`."""
+        entry = f"[{cpp_string(name)}][{interface_name(found.interface)}]"
+        return f"registry.interfaces{entry} = {self._answers(op, found)};"
+
+    def extension(self, extension: Extension) -> str:
+        found = extension.implementation
+        if extension.among is None:
+            return self.implementation(extension.op, extension.definition, found)
+        pair = f"ods::Kind{self.kind(extension.among)}, {self._answers(None, found)}"
+        return (
+            f"registry.models[{interface_name(found.interface)}].push_back({{{pair}}});"
+        )
+
+    def _answers(self, op: Op | None, found: model.Implementation) -> str:
         answers = []
         for answer in found.answers:
             given = "".join(
-                f"const ods::Val &{local(parameter)} = given[{at}]; "
+                f"[[maybe_unused]] const ods::Val &{local(parameter)} = given[{at}]; "
                 for at, parameter in enumerate(answer.parameters)
             )
             head = "[](ods::Scope &op, const ods::List &given) -> ods::Val"
             body = f"{head} {{ {given}return {self.code(answer.value)}; }}"
             answers.append(braces([cpp_string(field_name(answer.name)), body]))
         info = f"&{self.op(op)}" if op else "nullptr"
-        entry = f"[{cpp_string(name)}][{interface_name(found.interface)}]"
-        return f"registry.interfaces{entry} = {{{info}, {block(answers) or '{}'}}};"
+        return f"{{{info}, {block(answers) or '{}'}}}"
+
+
+def _needs_no_symbol(check: model.Check) -> bool:
+    return not any(isinstance(part, ex.Lookup) for part in check.condition.walk())
 
 
 def _all_arguments(op: Op) -> ex.List:
@@ -257,13 +285,10 @@ def _all_arguments(op: Op) -> ex.List:
     return ex.List((*operands, *immediates), sort=sorts.LIST)
 
 
-def _successor(successor: model.Successor) -> str:
+def _successor(op: Op, successor: model.Successor) -> str:
     head = _slot_head(successor.name, successor.arity)
-    return braces([head, _strings(successor.operands or ()) or "{}"])
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
+    is_free = boolean(parts.has_free_operands(op, successor))
+    return braces([head, spelling.strings(successor.operands or ()), is_free])
 
 
 def _slot_head(name: str, arity: str, *rest: str) -> str:

@@ -6,13 +6,17 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.emit.tablegen.spelling import function, identifier, namespace
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind
 from odsgen.generator.model.library import Library, Module
+from odsgen.generator.model.python import kind_code
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import class_name
+from odsgen.generator.runtime.types.type_sets import has_own_types
 
 _Body = Callable[[], Iterable[str]]
 _DIALECT_NAME = re.compile(r'"(?:\\.|[^"\\])*"|[!#](\w+)[.<]')
@@ -22,18 +26,24 @@ class Dialect:
     def __init__(self, library: Library, module: Module) -> None:
         self.library = library
         self.module = module
-        self.name = module.name
+        self.name = (
+            module.name if module.is_dialect else f"{identifier(module.name)}_library"
+        )
         self.ops = {op.ref: op for op in module.ops}
-        self.title = class_name(module.name, "").replace("_", "")
+        self.title = class_name(self.name, "").replace("_", "")
         self.namespace = namespace(module.home)
         self.has_types = any(each.is_type for each in module.parametrics)
         self.has_attributes = any(not each.is_type for each in module.parametrics)
         self.has_attributes |= any(enum.is_attribute for enum in module.enums)
+        prefixes = {"op": "", "type": "Type", "attribute": "Attr"}
+        subjects = (prefixes[each.subject] for each in module.interfaces)
+        self.interface_files = sorted({f"{each}Interfaces" for each in subjects})
         self._too_wide = {
             enum.ref
             for enum in module.enums
             if any(not 0 <= case.value < 1 << 63 for case in enum.cases)
         }
+        self._evaluator = Evaluator(library)
         self.warnings: list[Diagnostic] = []
         self.records: list[str] = []
         """TableGen."""
@@ -45,7 +55,6 @@ class Dialect:
         self.traits: dict[str, None] = {}
         self.needed: set[str] = set()
         """The dialects that must be loaded with it."""
-        self.includes: set[str] = set()
         self._statics: dict[Any, str] = {}
         self._static_names: set[str] = set()
         self.declarations: list[str] = []
@@ -76,6 +85,17 @@ class Dialect:
         if isinstance(kind.value, ex.Constant):
             return str(kind.value.value)
         return str(self.definition(kind.sort.about).name)
+
+    def describe(self, kind: Kind) -> str:
+        """In the words of the Python verifier's messages."""
+        code = kind_code(self._evaluator.python, kind)
+        try:
+            return str(self._evaluator.run(code).description)
+        except Unknown:
+            return kind.text
+
+    def has_own_types(self, types: ex.Expr) -> bool:
+        return has_own_types(self._evaluator.value(types, None))
 
     def owns(self, ref: Ref | None) -> bool:
         return ref is not None and ref.home == self.module.home

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, assert_never
 
 from odsgen.generator.emit.tablegen import support_library as support
@@ -13,7 +13,7 @@ from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import boolean, braces, cpp_string
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
-from odsgen.generator.model.definitions import Enum, Op, Parametric
+from odsgen.generator.model.definitions import Enum, Kind, Op, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Ref
@@ -37,6 +37,7 @@ class Cpp:
 
         def op(self, op: Op) -> str: ...
         def enum(self, enum: Enum) -> str: ...
+        def kind(self, kind: Kind) -> str: ...
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
@@ -83,7 +84,9 @@ class Cpp:
                 return self._builtin(expr)
             case ex.Call(ref, arguments):
                 callee = self._function(self.dialect.definition(ref))
-                return f"{callee}({', '.join(map(code, arguments))})"
+                return self._in_order(
+                    arguments, lambda given: f"{callee}({', '.join(given)})"
+                )
             case ex.Construct():
                 return self._construct(expr)
             case ex.Build(ref, name, parts):
@@ -95,6 +98,10 @@ class Cpp:
             case ex.Binary(operator, left, right):
                 spelling = {"and": "&&", "or": "||"}.get(operator, operator)
                 is_test = spelling not in ("+", "-", "*", "/", "%", "|")
+                if operator == "+":
+                    return self._in_order(
+                        (left, right), lambda given: f"({' + '.join(given)})"
+                    )
                 return f"{'ods::Val' * is_test}({code(left)} {spelling} {code(right)})"
             case ex.Index(owner, index):
                 name = "member" if owner.sort.name == "map" else "at"
@@ -103,18 +110,25 @@ class Cpp:
                 return f"({code(condition)} ? {code(then)} : {code(otherwise)})"
             case ex.Let(name, bound, body):
                 return f"{self._lambda(name, body)}({code(bound)})"
+            case ex.Do():
+                return self._do(expr)
             case ex.For(name, items, body, test):
                 lambdas = (self._lambda(name, each) for each in (body, test) if each)
                 return f"fn::each({code(items)}, {', '.join(lambdas)})"
-            case ex.Where(name, among, condition):
+            case ex.Where(name, among, condition, text):
                 # The set outlives the call that makes it, so its test keeps copies.
-                return f"fn::where({code(among)}, {self._lambda(name, condition, '=')})"
+                test = self._lambda(name, condition, "=")
+                return (
+                    f"fn::where({code(among)}, {test}, ods::List(1, {_constant(text)}))"
+                )
             case ex.List():
                 return self._list(expr)
             case ex.Spread(items):
                 return code(items)
+            case ex.KindValue():
+                return self._missing("a kind as a value")
             case ex.Map():
-                return self._lost("a map")
+                return self._missing("a map")
             case _:
                 assert_never(expr)
 
@@ -133,10 +147,50 @@ class Cpp:
         )
         return f"ods::unknown({cpp_string(f'{what} has no C++ form')})"
 
+    def _missing(self, what: str) -> str:
+        message = f"{what} has no C++ form, so to need it is an error in a plug-in"
+        self.dialect.warn(message, self.place)
+        return f"ods::missing({cpp_string(f'needs {what}, which has no C++ form')})"
+
     def _lambda(self, name: str, body: Expr, capture: str = "&") -> str:
         head = f"[{capture}](const ods::Val &{local(name)})"
         mutable = " mutable" if capture == "=" else ""
         return f"{head}{mutable} -> ods::Val {{ return {self.code(body)}; }}"
+
+    def _do(self, expr: ex.Do) -> str:
+        self.dialect.need("cf")  # Its branch joins blocks.
+        parameters = []
+        for each in expr.parameters:
+            stated = self.code(expr.types.get(each.name, ex.UNKNOWN))
+            fields = cpp_string(each.name), boolean(each.sort.item), stated
+            parameters.append(f"ods::Val({value_list(fields)})")
+        names = (expr.itself or "_", *(each.name for each in expr.parameters))
+        given = "".join(
+            f"const ods::Val &{local(name)} = given.asList()[{at}]; "
+            for at, name in enumerate(names)
+            if name != "_"
+        )
+        # It may outlive the call that makes it, so it keeps copies.
+        body = f"[=](const ods::Val &given) mutable -> ods::Val {{ {given}return {self.code(expr.body)}; }}"
+        return f"fn::lambda({value_list(parameters)}, {body})"
+
+    def _in_order(
+        self, operands: Sequence[Expr], apply: Callable[[list[str]], str]
+    ) -> str:
+        """C++ evaluates arguments in any order, but ops must be built in the order written."""
+        codes = list(map(self.code, operands))
+        if sum(map(self._builds, operands)) < 2:
+            return apply(codes)
+        applied = apply([f"ordered[{at}]" for at in range(len(codes))])
+        return f"[&](const ods::List &ordered) {{ return {applied}; }}({value_list(codes)})"
+
+    def _builds(self, expr: Expr) -> bool:
+        """Whether it may: whatever builds an op gives values."""
+        return any(
+            isinstance(part, ex.Build | ex.Call | ex.Builtin)
+            and part.sort.element.name in ("value", "op", "any")
+            for part in expr.walk()
+        )
 
     def _fields(self, named: Mapping[str, Expr]) -> str:
         pairs = ((cpp_string(k), self.code(v)) for k, v in named.items())
@@ -159,17 +213,23 @@ class Cpp:
             case ex.Builtin("all_true" | "any_true", [ex.For(name, items, test, None)]):
                 parts = self.code(items), self._lambda(name, test)
                 return f"fn::search({boolean(expr.name == 'any_true')}, {', '.join(parts)})"
+            case ex.Builtin("is_kind" | "as_kind", (attribute, ex.KindValue(kind))):
+                return f"ods::{expr.name[:2]}Kind({self.code(attribute)}, {self.kind(kind)})"
+            case ex.Builtin("inline"):
+                self.dialect.need("cf")
             case ex.Builtin("is_met"):
                 message = "stock MLIR has no target, so every feature counts as present"
                 self.dialect.warn(message, self.place)
+        if not support.has_body(expr.name):
+            return self._missing(f"the function `{support.spelled(expr.name)}`")
         name, (unnamed, named) = support.cpp_name(expr.name), expr.split_arguments()
-        codes = list(map(self.code, unnamed))
-        parameters = support.signatures()[expr.name].parameters if named else ()
-        for key in list(parameters)[len(codes) :]:
-            codes.append(self.code(named[key]) if key in named else "{}")
         if support.takes_list(expr.name):
-            codes = [value_list(codes)]
-        return f"fn::{name}({', '.join(codes)})"
+            return f"fn::{name}({value_list(map(self.code, unnamed))})"
+        parameters = support.signatures()[expr.name].parameters if named else ()
+        rest = (named.get(key, ex.UNKNOWN) for key in list(parameters)[len(unnamed) :])
+        return self._in_order(
+            [*unnamed, *rest], lambda given: f"fn::{name}({', '.join(given)})"
+        )
 
     def _construct(self, expr: ex.Construct) -> str:
         made: Parametric = self.dialect.definition(expr.ref)

@@ -9,19 +9,20 @@ from odsgen.generator.emit.rendering import header, render
 from odsgen.generator.emit.tablegen.output import Output, gather
 from odsgen.generator.emit.tablegen.spelling import documented, indent
 from odsgen.generator.emit.tablegen.support_library import support_files
-from odsgen.generator.model.library import Library
-from odsgen.generator.runtime.support.diagnostics import Diagnostic
+from odsgen.generator.model.library import Library, Module
 
 PLUGIN_SOURCE = "Plugin.cpp"
 
 
+def _is_loaded(module: Module) -> bool:
+    """A library that acts on IR goes out as a dialect with no ops."""
+    acts = module.passes or module.rules or module.type_rules or module.extensions
+    return module.is_dialect or bool(acts)
+
+
 def write_dialects(library: Library) -> tuple[Files, list[Output]]:
-    outputs = [gather(library, each) for each in library.modules if each.is_dialect]
+    outputs = [gather(library, each) for each in library.modules if _is_loaded(each)]
     warnings = [warning for output in outputs for warning in output.dialect.warnings]
-    message = "only the rules of a dialect cross to C++, and this file names none"
-    for module in library.modules:
-        for rule in () if module.is_dialect else module.rules:
-            warnings.append(Diagnostic(message, rule.span, severity="warning"))
     files = Files({}, warnings)
     if not outputs:
         return files, outputs

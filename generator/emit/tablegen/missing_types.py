@@ -9,7 +9,7 @@ from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.cpp_externs import declared
 from odsgen.generator.emit.tablegen.op_context import (
     PARSER,
-    PASSED,
+    passed,
     NoFormat,
     OpContext,
 )
@@ -30,7 +30,7 @@ def _typed(nodes: Iterable[Node]) -> list[Node]:
 def missing_types(
     context: OpContext, nodes: Sequence[Node], infers: bool
 ) -> list[Slot]:
-    """Those that ODS cannot find. `infers` says whether the op infers its results."""
+    """Those that are not left to ODS. `infers` says whether the op infers its results."""
     op, types = context.op, context.types
     typed = {node[:2] for node in _typed(nodes)}
 
@@ -43,7 +43,17 @@ def missing_types(
     if infers and len(results) == len(op.results):
         results = []
     slots = (*untyped(op.operands, "operands"), *results)
-    return [slot for slot in slots if slot.arity or not types[slot.name].is_buildable]
+    # Where ODS supplied an operand's type, a wrong value would never reach the verifier.
+    shown = _variables(nodes) - {slot.name for slot in op.results}
+    return [
+        slot
+        for slot in slots
+        if slot.arity or slot.name in shown or not types[slot.name].is_buildable
+    ]
+
+
+def _variables(nodes: Iterable[Node]) -> set[str]:
+    return {node.text for node in descendants(nodes) if node.kind == "variable"}
 
 
 def deciding_attributes(op: Op) -> list[str]:
@@ -68,27 +78,27 @@ def inferring_directive(
     parameters = [PARSER, "const ::mlir::NamedAttrList &attributes"]
     steps = [f"ods::MissingTypes types({context.info}, parser, attributes);"]
 
-    def add(argument: str, type: str, step: str, part: str, member: str = "") -> None:
+    def add(argument: str, type: str, step: str, part: str) -> None:
         value = f"value{len(arguments)}"
         arguments.append(argument.replace("@", context.variable(part)))
         parameters.append(declared(type, value))
         key = context.names[part] if step == "attribute" else part
-        steps.append(f"types.{step}({cpp_string(key)}, {value}{member});")
+        steps.append(f"types.{step}({cpp_string(key)}, {value});")
 
     for part in deciding_attributes(op):
         add("ref(@)", "::mlir::Attribute", "attribute", part)
-    variables = {node.text for node in descendants(nodes) if node.kind == "variable"}
     for slot in missing:
-        if slot.arity and slot in op.operands and slot.name in variables:
-            count = ".size()" if slot.arity == "..." else ".has_value()"
-            add("ref(@)", PASSED["operand"][slot.arity][0], "count", slot.name, count)
+        # The directive of a list of lists has noted its operands.
+        if slot in op.operands and slot.name in _variables(nodes) and not slot.sizes:
+            add("ref(@)", "const " + passed("operand", slot)[0], "operands", slot.name)
     for part in dict.fromkeys(typed):
-        add("ref(type(@))", "::llvm::ArrayRef<::mlir::Type>", "known", part)
+        if not context.slots[part].sizes:
+            add("ref(type(@))", "::llvm::ArrayRef<::mlir::Type>", "known", part)
     wanted = (s.name for s in missing if not s.arity or s in op.operands)
     steps.append(f"if (types.infer({strings(wanted)}))")
     steps.append("  return ::mlir::failure();")
     for slot in missing:
-        add("type(@)", PASSED["type"][slot.arity][0], "get", slot.name)
+        add("type(@)", passed("type", slot)[0], "get", slot.name)
     steps.append("return ::mlir::success();")
     head = f"::mlir::ParseResult @({', '.join(parameters)})"
     dialect.static(("parse", name), f"parse{name}", head, steps.copy)

@@ -5,22 +5,24 @@ from __future__ import annotations
 from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.constraints import attr_constraint, slot_constraint
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
-from odsgen.generator.model.definitions import Intrinsic, Op
+from odsgen.generator.model.definitions import Intrinsic, Op, Region, Slot, Successor
 
 PARSER = "::mlir::OpAsmParser &parser"
 PRINTER = "::mlir::OpAsmPrinter &printer, ::mlir::Operation *"
 _OPERAND = "::mlir::OpAsmParser::UnresolvedOperand"
 # What ODS passes to a directive, by arity: to its parser, and to its printer.
-PASSED = {
+_PASSED = {
     "operand": {
         "": (f"{_OPERAND} &", "::mlir::Value"),
         "?": (f"std::optional<{_OPERAND}> &", "::mlir::Value"),
         "...": (f"::llvm::SmallVectorImpl<{_OPERAND}> &", "::mlir::OperandRange"),
+        "lists": (f"::odsgen::Lists<{_OPERAND}> &", "::mlir::OperandRangeRange"),
     },
     "type": {
         "": ("::mlir::Type &", "::mlir::Type"),
         "?": ("::mlir::Type &", "::mlir::Type"),
         "...": ("::llvm::SmallVectorImpl<::mlir::Type> &", "::mlir::TypeRange"),
+        "lists": ("::odsgen::Lists<::mlir::Type> &", "::mlir::TypeRangeRange"),
     },
     "region": {
         "": ("::mlir::Region &", "::mlir::Region &"),
@@ -36,6 +38,10 @@ PASSED = {
         "...": ("::llvm::SmallVectorImpl<::mlir::Block *> &", "::mlir::SuccessorRange"),
     },
 }
+
+
+def passed(noun: str, part: Slot | Region | Successor) -> tuple[str, str]:
+    return _PASSED[noun]["lists" if getattr(part, "sizes", None) else part.arity]
 
 
 class NoFormat(Exception):

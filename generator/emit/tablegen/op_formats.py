@@ -6,10 +6,11 @@ cannot infer, go through custom directives.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from odsgen.generator.emit.tablegen import op_directives
+from odsgen.generator.emit.tablegen import op_directives, parts
 from odsgen.generator.emit.tablegen.missing_types import (
     deciding_attributes,
     inferring_directive,
@@ -28,7 +29,7 @@ def _default_format(op: Op) -> str:
     text = default_format(bool(op.successors), bool(op.regions))
     if not op.operands:
         return text.removeprefix("operands ")
-    if len(op.operands) == 1 and op.operands[0].arity:
+    if len(op.operands) == 1 and op.operands[0].arity and not op.operands[0].sizes:
         return f"(${op.operands[0].name}^)?{text.removeprefix('operands')}"
     return text
 
@@ -63,10 +64,10 @@ class OpFormat:
         if self._missing or op.format.directives or has_lists or has_groups:
             self._nodes = tuple(map(self._by_name, self._nodes))
         text = self._sequence(self._nodes)
-        if op.format.text is None and text.startswith("operands"):
-            is_loose = all(slot.arity for slot in op.operands)
+        is_loose = all(slot.arity for slot in op.operands)
+        if op.format.text is None and text.startswith("operands") and is_loose:
             nothing = op_directives.nothing(self._context, before_operands=True)
-            text = f"`` {nothing} `` {text}" if is_loose else text
+            text = f"`` {nothing} `` {text}"
         if not self._missing:
             return text
         inferred = inferring_directive(self._context, self._nodes, self._missing)
@@ -75,7 +76,8 @@ class OpFormat:
     def _by_name(self, node: Node) -> Node:
         """A directive or a group cannot take `operands`, but may take the only one."""
         if node.kind == "directive" and node.text in ("operands", "results", "regions"):
-            if len(whole := getattr(self._op, node.text)) == 1:
+            whole = getattr(self._op, node.text)
+            if len(whole) == 1 and not getattr(whole[0], "sizes", None):
                 return node._replace(kind="variable", text=whole[0].name)
         return node._replace(
             children=tuple(map(self._by_name, node.children)),
@@ -106,11 +108,15 @@ class OpFormat:
         if place and node.kind == "directive" and name in _WHOLES:
             raise NoFormat(f"ODS cannot have `{name}` in an optional part")
         if node.kind == "custom":
-            return self._custom(node, place == "first")
+            plain = list(map(self._plain, children))
+            return op_directives.custom(self._context, node, plain, place == "first")
         if node.kind == "variable" and name in self._attrs:
             return self._attribute(name, place, node.is_anchor)
         if node.kind == "variable":
             self._earlier.add(name)
+            slot = self._context.slots.get(name)
+            if slot and slot.sizes and slot in self._missing:
+                return op_directives.lists(self._context, slot, place == "first")
             region = self._context.regions.get(name)
             return self._region(region, place) if region else self._plain(node)
         if name == "oilist":
@@ -164,8 +170,6 @@ class OpFormat:
     def _plain(self, node: Node) -> str:
         if node.kind == "variable":
             return self._context.variable(node.text)
-        if node.text == "arguments":
-            raise NoFormat("ODS has no `arguments(...)`")
         inner = ", ".join(map(self._plain, node.children))
         return f"{node.text}({inner})" if inner else node.text
 
@@ -176,19 +180,23 @@ class OpFormat:
             has_some = getattr(self._op, inner.text)
             return plain if has_some else op_directives.nothing(self._context)
         slot = self._context.slots[inner.text]
-        is_own = self._context.types[inner.text].is_own_class
+        constraint = self._context.types[inner.text]
         if whole.text == "unqualified":
-            if is_own and place != "first":
+            if constraint.is_own_class and place != "first":
                 return plain
             message = "C++ prints this type in full, for ODS does not know its class"
             self._context.dialect.warn(message, slot.span)
+        if slot.sizes:
+            return plain
         # ODS neither starts a group with a type, nor reads an empty list of them.
         if place == "first":
             return f"custom<SomeTypes>({plain})"
         if slot.arity and not place:
             count = f"ref({self._plain(inner)}), " * (slot.name in self._earlier)
             return f"custom<AnyTypes>({count}{plain})"
-        return f"qualified({plain})" if is_own else plain
+        # ODS would read only the constraint's class, and so speak before the verifier.
+        has_class = not re.match("AnyType|Odsgen_Verified", constraint.text)
+        return f"qualified({plain})" if has_class else plain
 
     def _attribute(
         self, name: str, place: str, is_anchor: bool, is_qualified: bool = False
@@ -224,11 +232,8 @@ class OpFormat:
     def _region(self, region: Region, place: str) -> str:
         # ODS takes even a group with an else branch for something that may be absent.
         has_else = any(node.otherwise for node in self._nodes)
-        if not self._completes_regions() and not has_else:
+        is_opened = region.name in parts.opened_regions(self._op)
+        if not self._completes_regions() and not has_else and not is_opened:
             return self._context.variable(region.name)
         return op_directives.region(self._context, region, is_optional=place == "first")
 
-    def _custom(self, node: Node, is_optional: bool) -> str:
-        text = f"custom<{node.text}>({', '.join(map(self._plain, node.children))})"
-        op_directives.declare(self._context, node, is_optional)
-        return text

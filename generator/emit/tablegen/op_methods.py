@@ -7,8 +7,8 @@ from attrs import evolve
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.emit.rendering import render
 from odsgen.generator.emit.tablegen.op_context import OpContext
-from odsgen.generator.emit.tablegen.spelling import camel
-from odsgen.generator.model import expressions as ex
+from odsgen.generator.emit.tablegen.parts import has_free_operands
+from odsgen.generator.emit.tablegen.traits import from_prelude
 from odsgen.generator.model.definitions import Op
 
 _VERBS = {"reads": "Read", "writes": "Write", "allocates": "Allocate", "frees": "Free"}
@@ -26,22 +26,28 @@ def effects_on(op: Op, slot: str | None) -> str:
 def write_methods(context: OpContext) -> list[str]:
     """Gives the traits by which the op's record declares them."""
     op = context.op
-    effects, passed = _guarded_effects(context), _successor_operands(context)
+    effects, branches = _guarded_effects(context), _is_branch(context)
     infers = infers_results(context)
     text = render(
         "tablegen/op_methods.cpp.jinja",
         name=context.class_name,
         info=context.info,
         guarded_effects=effects,
-        successor_operands=passed,
+        branches=branches,
+        casts=op.has("CastLike"),
         infers=infers,
         folds=has_folder(context),
         has_one_result=[slot.arity for slot in op.results] == [""],
     )
     context.dialect.methods.append(text.rstrip())
-    interfaces = {"MemoryEffectsOp": effects, "BranchOp": passed, "InferTypeOp": infers}
+    interfaces = {
+        "MemoryEffectsOpInterface": effects,
+        'BranchOpInterface, ["getSuccessorForOperands"]': branches,
+        "CastOpInterface": op.has("CastLike"),
+        "InferTypeOpInterface": infers,
+    }
     declared = (name for name, is_declared in interfaces.items() if is_declared)
-    return [f"DeclareOpInterfaceMethods<{name}Interface>" for name in declared]
+    return [f"DeclareOpInterfaceMethods<{name}>" for name in declared]
 
 
 def _guarded_effects(context: OpContext) -> list[tuple[str, tuple[str, int], str]]:
@@ -58,17 +64,12 @@ def _guarded_effects(context: OpContext) -> list[tuple[str, tuple[str, int], str
     ]
 
 
-def _successor_operands(context: OpContext) -> list[str]:
-    """MLIR's passes add and drop the operands of a successor, so each must be a free list."""
-    accessors = []
-    for successor in context.op.successors:
-        if successor.arity or not successor.operands or successor.operands[1:]:
-            return []
-        slot = context.slots[successor.operands[0]]
-        if slot.arity != "..." or slot.type != ex.ANY_TYPE:
-            return []
-        accessors.append(camel(context.names[slot.name]))
-    return accessors
+def _is_branch(context: OpContext) -> bool:
+    op = context.op
+    is_free = all(has_free_operands(op, each) for each in op.successors)
+    return bool(
+        op.successors and (is_free or from_prelude(context.dialect, op, "Branch"))
+    )
 
 
 def infers_results(context: OpContext) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from odsgen.generator.emit.tablegen import cpp_externs, op_methods
+from odsgen.generator.emit.tablegen import cpp_externs, op_methods, parts
 from odsgen.generator.emit.tablegen.op_context import NoFormat, OpContext
 from odsgen.generator.emit.tablegen.op_formats import OpFormat
 from odsgen.generator.emit.tablegen.spelling import dag, documented, summary, td_string
-from odsgen.generator.emit.tablegen.traits import marker
+from odsgen.generator.emit.tablegen.traits import interface_traits, marker
 from odsgen.generator.model.definitions import Region, Slot, Successor
 
-_MOVABLE = ("Pure", "NoMemoryEffect", "RecursiveMemoryEffects", "AlwaysSpeculatable")
+_HOISTED = ("Pure", "AlwaysSpeculatable", "RecursivelySpeculatable")
+_MOVABLE = (*_HOISTED, "NoMemoryEffect", "RecursiveMemoryEffects")
 _SAME_IN_ODS = (
     *_MOVABLE,
     *("Commutative", "ConstantLike", "Elementwise", "Terminator", "NoTerminator"),
@@ -20,11 +21,11 @@ _SAME_IN_ODS = (
 )
 
 
-def write_op(context: OpContext, interfaces: list[str]) -> None:
+def write_op(context: OpContext) -> None:
     op, dialect = context.op, context.dialect
     context.cpp.place = op.span
     _warn(context)
-    traits = [*_plain_traits(context), *interfaces]
+    traits = [*_plain_traits(context), *interface_traits(dialect, op)]
     if effects := op_methods.effects_on(op, None):
         traits.append(f"MemoryEffects<{effects}>")
     traits += op_methods.write_methods(context)
@@ -73,22 +74,26 @@ def _plain_traits(context: OpContext) -> list[str]:
         # MLIR has no such trait. Its passes leave an op of unknown effects in place.
         if op.has("Convergent") and trait.name in _MOVABLE:
             continue
-        if trait.name in _SAME_IN_ODS:
+        if trait.name in _HOISTED and parts.needs_its_parent(op):
+            found += ["NoMemoryEffect"] * (trait.name == "Pure")
+        elif trait.name in _SAME_IN_ODS:
             found.append(trait.name)
-        elif trait.name == "ReturnLike" and op.has("Terminator"):
-            found += [trait.name] * (not op.results and not op.successors)
+        elif trait.name == "GraphRegion":
+            found += ["RegionKindInterface", "HasOnlyGraphRegion"]
         elif trait.ref:
             found.append(marker(context.dialect, trait.ref, "Op"))
     for noun, slots in ("Operand", op.operands), ("Result", op.results):
         is_even = op.has(f"SameVariadic{noun}Size")
         if sum(bool(slot.arity) for slot in slots) > 1 and not is_even:
             found.append(f"AttrSized{noun}Segments")
-    return found
+    return list(dict.fromkeys(found))
 
 
 def _slot(context: OpContext, slot: Slot, wrapper: str) -> str:
     text = context.types[slot.name].text
-    if slot.arity:
+    if slot.sizes:
+        text = f'VariadicOfVariadic<{text}, "{slot.sizes}">'
+    elif slot.arity:
         text = f"{'Optional' if slot.arity == '?' else 'Variadic'}<{text}>"
     effects = op_methods.effects_on(context.op, slot.name)
     if slot.doc or effects:

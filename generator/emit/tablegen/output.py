@@ -14,10 +14,11 @@ from odsgen.generator.emit.tablegen.enums import write_enum
 from odsgen.generator.emit.tablegen.op_context import OpContext
 from odsgen.generator.emit.tablegen.ops import write_op
 from odsgen.generator.emit.tablegen.parametrics import ParametricWriter
-from odsgen.generator.emit.tablegen.spelling import block, cpp_string
+from odsgen.generator.emit.tablegen.passes import describe_pass
+from odsgen.generator.emit.tablegen.spelling import block
 from odsgen.generator.emit.tablegen.traits import write_interface
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model.definitions import Attr, Op, Rule
+from odsgen.generator.model.definitions import Attr, Enum, Op, Rule
 from odsgen.generator.model.library import Library, Module
 
 # What `mlir-tblgen` writes for each dialect: the file, its generator, and its filter.
@@ -27,6 +28,8 @@ _GENERATORS = [
     ("Attrs", "attrdef", "attrdefs-dialect"),
     ("Types", "typedef", "typedefs-dialect"),
     ("Interfaces", "op-interface", ""),
+    ("TypeInterfaces", "type-interface", ""),
+    ("AttrInterfaces", "attr-interface", ""),
     ("Ops", "op", ""),
 ]
 
@@ -39,6 +42,7 @@ class Output(NamedTuple):
     rewrites: list[str]
     selections: list[str]
     conversions: list[str]
+    passes: list[str]
     is_eager: bool
     """Whether it acts on other dialects, and so must be loaded before it is used."""
 
@@ -50,6 +54,7 @@ class Output(NamedTuple):
             f"{title}{part}.{suffix}.inc": [f"-gen-{generator}-{what}"]
             + [f"-{only}={name}"] * bool(only)
             for part, generator, only in _GENERATORS
+            if "Interfaces" not in part or part in self.dialect.interface_files
             for suffix, what in (("h", "decls"), ("cpp", "defs"))
         }
 
@@ -78,14 +83,15 @@ def _conversions(cpp: Descriptions, ops: list[OpContext]) -> list[str]:
     found, groups = [], _rule_groups(cpp, "convert")
     # The converter tries the last rule first.
     for rule in reversed(cpp.dialect.module.type_rules):
-        formulas = map(cpp.formula, (rule.source, rule.replacement, rule.guard))
-        arguments = ", ".join([cpp_string(rule.name), *formulas])
-        found.append(f"ods::addTypeRule(converter, {arguments});")
+        found.append(f"ods::addTypeRule(converter, {cpp.type_rule(rule)});")
     roots = {each.name: each.info for each in ops if each.op.lowerings}
     roots |= {name: cpp.op(root) for name, (root, _) in groups.items()}
     for name, info in roots.items():
         rules = _rules(cpp, groups[name][1] if name in groups else ())
         found.append(f"ods::addLowering(patterns, target, converter, {info}, {rules});")
+    if found and "scf" in cpp.dialect.needed:
+        cpp.dialect.need("cf")
+        found.append("ods::addControlFlowLowering(patterns);")
     return found
 
 
@@ -95,15 +101,9 @@ def _write_ops(cpp: Descriptions, registrations: list[str]) -> list[OpContext]:
         cpp.place = op.span
         prefix = f"{dialect.name}."
         raws = [i for i in op.intrinsics if (i.raw_name or "").startswith(prefix)]
-        extended = [e.implementation for e in module.extensions if e.op == op.name]
-        interfaces = [
-            dialect.record_name(dialect.class_for(each.interface))
-            for each in (*op.implements, *extended)
-            if dialect.owns(each.interface)
-        ]
         for intrinsic in (None, *raws):
             written.append(context := OpContext(cpp, op, intrinsic))
-            write_op(context, list(dict.fromkeys(interfaces)))
+            write_op(context)
             registrations.append(f"registry.add({context.info});")
             for each in op.implements:
                 registrations.append(cpp.implementation(context.name, op, each))
@@ -127,21 +127,20 @@ def gather(library: Library, module: Module) -> Output:
     cpp, registrations = Descriptions(dialect), []
     for enum in module.enums:
         write_enum(cpp, enum)
+    for interface in module.interfaces:
+        write_interface(dialect, interface)
     for parametric in module.parametrics:
         writer = ParametricWriter(cpp, parametric)
         writer.write()
         registrations.append(f"registry.add({writer.info});")
-    for interface in module.interfaces:
-        write_interface(dialect, interface)
+        for each in parametric.implements:
+            registrations.append(cpp.implementation(writer.title, None, each))
     for function in module.functions:
         if function.keyword == "extern":
             cpp_externs.declare_extern(dialect, function)
     ops = _write_ops(cpp, registrations)
     cpp.place = None
-    registrations += [
-        cpp.implementation(e.op, e.definition, e.implementation)
-        for e in module.extensions
-    ]
+    registrations += map(cpp.extension, module.extensions)
     for rule in module.rules:
         if rule.stage == "select":
             dialect.warn(
@@ -149,12 +148,18 @@ def gather(library: Library, module: Module) -> Output:
                 f" a C++ pass gets it from `populate{dialect.title}SelectionPatterns`",
                 rule.span,
             )
-    if module.rules or any(op.folds or op.lowerings for op in module.ops):
+    if (
+        module.rules
+        or module.passes
+        or any(op.folds or op.lowerings for op in module.ops)
+    ):
         dialect.need("arith")
     if module.type_rules or any(op.lowerings for op in module.ops):
         dialect.need("llvm")
     if any(op.has("Unrollable") or op.has("Elementwise") for op in module.ops):
         dialect.needed |= {"ub", "vector"} - {dialect.name}
+    enums = (each for each in library.definitions.values() if isinstance(each, Enum))
+    registrations += [f"registry.add({cpp.enum(e)});" for e in enums if e.is_attribute]
     roots = (rule.pattern.op.ref for rule in module.rules)
     return Output(
         dialect,
@@ -162,6 +167,7 @@ def gather(library: Library, module: Module) -> Output:
         _rewrites(cpp, "rewrite"),
         _rewrites(cpp, "select"),
         _conversions(cpp, ops),
+        [describe_pass(cpp, each) for each in module.passes],
         bool(module.type_rules or module.extensions)
         or not all(map(dialect.owns, roots)),
     )

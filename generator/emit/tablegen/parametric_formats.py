@@ -26,7 +26,8 @@ class ParametricSyntax:
         self._names = parts.parameter_names(parametric)
         self._types = types
         self._index = {attr.name: at for at, attr in enumerate(parametric.parameters)}
-        attrs, text = parametric.parameters, parametric.format.text
+        attrs = [a for a in parametric.parameters if a is not parametric.self_type]
+        self._spelled, text = [attr.name for attr in attrs], parametric.format.text
         if text is None:
             text = default_format(bool(attrs), any(attr.is_required for attr in attrs))
         self._format = text
@@ -36,7 +37,7 @@ class ParametricSyntax:
     def fields(self, info: str) -> dict[str, str]:
         """ODS has the same formats, but for what may be left out or must be verified."""
         it, nodes = self._it, list(descendants(self.nodes))
-        if not nodes:
+        if not nodes and not it.parameters:
             return {}
         self._warn(nodes)
         is_plain = all(a.is_required and not a.allowed for a in it.parameters) and all(
@@ -46,14 +47,15 @@ class ParametricSyntax:
         )
         has_x = ("literal", "x") in (node[:2] for node in nodes)
         is_named_alike = self._names and self._names == list(self._index)
-        if is_plain and is_named_alike and not has_x and not it.checks:
+        if is_plain and is_named_alike and not (has_x or it.checks or it.has("Typed")):
             return {"assemblyFormat": spelling.td_string(self._format)}
         noun, member = ("Type", "type") if it.is_type else ("Attribute", "attribute")
         self._dialect.methods += [
             function(
-                f"::mlir::{noun} {self._class}::parse({_PARSER}{'' if it.is_type else ', ::mlir::Type'})",
+                f"::mlir::{noun} {self._class}::parse({_PARSER}{'' if it.is_type else ', ::mlir::Type type'})",
                 f"ods::ParameterParser steps({info}, parser);",
                 *self._parse(self.nodes),
+                "steps.selfType(type);" * it.has("Typed"),
                 f"return steps.finish().{member};",
             ),
             function(
@@ -76,7 +78,7 @@ class ParametricSyntax:
 
     def _variables(self, node: Node) -> list[int]:
         names = [n.text for n in descendants([node]) if n.kind == "variable"]
-        return [self._index[name] for name in names or self._index]
+        return [self._index[name] for name in names or self._spelled]
 
     def _is_flag(self, node: Node, group: Node | None) -> bool:
         """Whether it is a unit parameter that the literals around it stand for."""

@@ -9,7 +9,7 @@ from odsgen.generator.emit.tablegen.descriptions import Descriptions, described
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.parametric_formats import ParametricSyntax
 from odsgen.generator.emit.tablegen.spelling import braces, function, td_string
-from odsgen.generator.emit.tablegen.traits import marker
+from odsgen.generator.emit.tablegen.traits import marker, own_interfaces
 from odsgen.generator.model.definitions import Attr, Kind, Parametric
 
 _ATTRIBUTE = "::mlir::Attribute"
@@ -46,6 +46,7 @@ class ParametricWriter:
         self._names = parts.parameter_names(parametric)
         self._types = [_owned_type(dialect, attr) for attr in parametric.parameters]
         self._syntax = ParametricSyntax(dialect, parametric, self._types)
+        self.title = ("!" if parametric.is_type else "#") + parametric.name
         cpp.place = parametric.span
         ref = parametric.ref
         self.info = dialect.description(ref, ref.name, "Parametric", self._describe)
@@ -56,7 +57,7 @@ class ParametricWriter:
         info = td_string(f"{dialect.namespace}::{self.info}")
         parameters = []
         for at, type in enumerate(self._types):
-            types = f'"{cpp_externs.passed_type(type)}", "{type}"'
+            types = f'"{self._names[at]}", "{cpp_externs.passed_type(type)}", "{type}"'
             text = td_string(it.parameters[at].kind.text)
             constraint = f"Odsgen_Parameter<{types}, {text}, {info}, {at}>"
             parameters.append(f"{constraint}:${self._names[at]}")
@@ -68,7 +69,14 @@ class ParametricWriter:
             **self._syntax.fields(self.info),
             "extraClassDeclaration": self._checked() if parameters else "",
         }
-        traits = ", ".join(marker(dialect, t.ref, noun) for t in it.traits if t.ref)
+        marks = [marker(dialect, t.ref, noun) for t in it.traits if t.ref]
+        marks += ["TypedAttrInterface"] * it.has("Typed")
+        marks += [
+            "MemRefElementTypeInterface",
+            "VectorElementTypeInterface",
+        ] * it.is_type
+        marks += own_interfaces(dialect, (each.interface for each in it.implements))
+        traits = ", ".join(marks)
         base = f'{noun}Def<{dialect.title}_Dialect, "{self._class}", [{traits}]>'
         dialect.add_record(self._class, base, fields)
 
@@ -78,19 +86,20 @@ class ParametricWriter:
         getters = (f"ods::toVal(it.get{spelling.camel(n)}())" for n in self._names)
         given = (f", ods::as<{t}>(given[{at}])" for at, t in enumerate(self._types))
         parsed, printing = f"{name}::get(parser.getContext())", ""
-        if self._syntax.nodes:
+        if self._syntax.nodes or it.parameters:
             parsed = f"{name}::parse(parser{'' if it.is_type else ', {}'})"
             held = "::llvm::cast<::mlir::TypeAttr>(held).getValue()"
             printing = f" ::llvm::cast<{name}>({held if it.is_type else 'held'}).print(printer); "
         reading = f"auto it = ::llvm::cast<{name}>(instance.{member});"
         fields = {
-            "name": spelling.cpp_string(("!" if it.is_type else "#") + it.name),
+            "name": spelling.cpp_string(self.title),
             "parameters": spelling.block(
                 self._cpp.attr(attr, stays=type == _ATTRIBUTE)
                 for attr, type in zip(it.parameters, self._types, strict=True)
             ),
             "checks": self._cpp.checks(it.checks),
             "isShortNested": "true" * any(t.name == "ShortNested" for t in it.traits),
+            "hasSelfType": "true" * bool(it.self_type),
             "read": function(
                 "[](const ods::Val &instance)",
                 reading if self._names else "",

@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 
 from odsgen.generator.emit.tablegen.spelling import Accessors
-from odsgen.generator.model.definitions import Op, Parametric
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model.definitions import Op, Parametric, Slot, Successor
 from odsgen.generator.runtime.formats.grammar import descendants, parse_format
 
 # Their accessors or variables would clash with what ODS writes for every op.
@@ -38,6 +39,12 @@ def spelled(op: Op) -> set[str]:
     return {node.text for node in nodes if node.kind == "variable"}
 
 
+def opened_regions(op: Op) -> set[str]:
+    """Those whose arguments a directive spells."""
+    nodes = descendants(parse_format(op.format.text or ""))
+    return {n.children[0].text for n in nodes if n[:2] == ("directive", "arguments")}
+
+
 def renamed(op: Op) -> dict[str, str]:
     """The parts that the format spells, and that ODS must call something else."""
     shown = spelled(op)
@@ -48,6 +55,21 @@ def undeclared(op: Op) -> set[str]:
     """Attributes that ODS cannot name. As discardable ones they keep their names."""
     names = op_names(op)
     return {a.name for a in op.attributes if names[a.name] != a.name} - spelled(op)
+
+
+def has_free_operands(op: Op, successor: Successor) -> bool:
+    """Whether MLIR's passes may add and drop them."""
+    match [slot for slot in op.operands if slot.name in (successor.operands or ())]:
+        case [Slot(type=ex.ANY_TYPE, arity="...") as slot]:
+            return bool(slot.sizes) or successor.arity != "..."
+    return False
+
+
+def needs_its_parent(op: Op) -> bool:
+    """Whether it may be invalid in another, so that upstream's passes must not move it."""
+    asked = (part for check in op.checks for part in check.condition.walk())
+    asks = any(isinstance(part, ex.Builtin) and part.name == "parent" for part in asked)
+    return not op.has("Terminator") and (asks or op.has("HasParent"))
 
 
 def parameter_names(parametric: Parametric) -> list[str]:

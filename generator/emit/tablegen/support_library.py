@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _RENAMED = {
     "unsigned": "as_unsigned",
     "union": "one_of",
     "Constant": "constant",
+    "inline": "splice",
 }
 
 
@@ -23,11 +25,33 @@ def cpp_name(builtin: str) -> str:
     return _RENAMED.get(builtin, builtin)
 
 
+def spelled(builtin: str) -> str:
+    """Its name in `.ods`."""
+    declared = (*FUNCTIONS.items(), *MEMBERS.items())
+    return next((k for k, v in declared if v.run.__name__ == builtin), builtin)
+
+
 @cache
 def takes_list(builtin: str) -> bool:
     """What is variadic in Python takes one list in C++."""
     header = (SUPPORT / "Functions.h").read_text("utf-8")
     return f"Val {cpp_name(builtin)}(const List &" in header
+
+
+@cache
+def _definitions() -> str:
+    return "".join(path.read_text("utf-8") for path in sorted(SUPPORT.glob("*.cpp")))
+
+
+@cache
+def has_body(builtin: str) -> bool:
+    pattern = rf"^Val (fn::)?{cpp_name(builtin)}\("
+    return re.search(pattern, _definitions(), re.MULTILINE) is not None
+
+
+def has_directive(name: str) -> bool:
+    """Of the prelude's."""
+    return re.search(rf"parse{name}\b", (SUPPORT / "Formats.h").read_text("utf-8")) is not None
 
 
 @cache

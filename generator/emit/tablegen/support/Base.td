@@ -5,12 +5,23 @@
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/BuiltinTypeInterfaces.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
+include "mlir/IR/RegionKindInterface.td"
 include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/CastInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
+include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/LoopLikeInterface.td"
+include "mlir/Interfaces/ShapedOpInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
+include "mlir/Interfaces/ViewLikeInterface.td"
+
+// An interface that the support library attaches as an external model, when the dialect loads.
+class Odsgen_Attached<OpInterface interface> : GenInternalOpTrait<interface.cppInterfaceName>;
 
 // A type that the op's verifier checks, where it can see the other types too.
 class Odsgen_Verified<string summary> : Type<CPred<"true">, summary>;
@@ -44,17 +55,25 @@ class Odsgen_Defaulted<Attr attr, string info> : Attr<attr.predicate, attr.summa
                          ", $0, $_builder.getContext()))";
 }
 
-class Odsgen_Parameter<string passed, string owned, string summary, string info, int index>
+// A parser of a parameter that has said what is wrong, so that ODS adds no second error.
+class Odsgen_Parser<string name, string call> {
+  string text = call # ";\nif (::mlir::failed(_result_" # name # "))\n  return {}";
+}
+
+class Odsgen_Parameter<string name, string passed, string owned, string summary, string info,
+                       int index>
     : AttrOrTypeParameter<passed, summary> {
   let cppStorageType = owned;
   let allocator = !if(!eq(passed, owned), ?, "$_dst = $_allocator.copyInto($_self);");
-  let parser = "::odsgen::parseParameter<" # owned # ">($_parser, " # info # ", " # index # ")";
+  let parser = Odsgen_Parser<name,
+      "::odsgen::parseParameter<" # owned # ">($_parser, " # info # ", " # index # ")">.text;
   let printer = "::odsgen::printParameter($_printer, " # info # ", " # index #
                 ", ::odsgen::toVal($_self), getContext())";
 }
 
 class Odsgen_Case<string type, string info> : AttrParameter<type, "a case"> {
-  let parser = "::odsgen::parseCasesAs<" # type # ">($_parser, " # info # ")";
+  let parser = Odsgen_Parser<"value",
+      "::odsgen::parseCasesAs<" # type # ">($_parser, " # info # ")">.text;
   let printer = "::odsgen::printCases($_printer, " # info # ", uint64_t($_self))";
 }
 

@@ -1,6 +1,7 @@
 // The custom directives of ops' formats.
 
-#include "Support.h"
+#include "Formats.h"
+#include "mlir/Interfaces/FunctionImplementation.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace odsgen {
@@ -12,8 +13,10 @@ OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, s
                                 mlir::Region &region, bool isNeeded) {
   const OpInfo::Region &wanted = info.regions[index];
   bool isOptional = wanted.slot.arity == Arity::Optional;
-  OptionalParseResult outcome =
-      isNeeded && !isOptional ? parser.parseRegion(region) : parser.parseOptionalRegion(region);
+  const Arguments &arguments = Parsing::current().arguments[index];
+  OptionalParseResult outcome = isNeeded && !isOptional
+                                    ? parser.parseRegion(region, arguments)
+                                    : parser.parseOptionalRegion(region, arguments);
   if (!outcome.has_value() || failed(*outcome))
     return outcome;
   bool isImplicit = !wanted.ends.empty() && info.has("ImplicitTerminator");
@@ -39,7 +42,7 @@ OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, s
 }
 
 void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info, size_t index,
-                 llvm::MutableArrayRef<mlir::Region> regions) {
+                 llvm::MutableArrayRef<mlir::Region> regions, bool showsArguments) {
   const OpInfo::Region &wanted = info.regions[index];
   llvm::interleaveComma(regions, printer, [&](mlir::Region &region) {
     // There `{}` stands for a block with its terminator.
@@ -53,9 +56,24 @@ void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info, size_t index,
                      last->getAttrDictionary().empty();
     // Without its label, an empty block would be read as no block.
     bool needsLabel = wanted.slot.arity == Arity::Optional || !region.hasOneBlock();
-    printer.printRegion(region, /*printEntryBlockArgs=*/true, /*printBlockTerminators=*/!isImplied,
-                        /*printEmptyBlock=*/needsLabel);
+    printer.printRegion(region, showsArguments, /*printBlockTerminators=*/!isImplied,
+                        /*printEmptyBlock=*/needsLabel && showsArguments);
   });
+}
+
+OptionalParseResult parseLists(mlir::OpAsmParser &parser, StringRef slot, Lists<Operand> &lists) {
+  std::vector<Operand> &all = Parsing::current().untyped[slot];
+  if (*ahead(parser) != '(')
+    return std::nullopt;
+  return parser.parseCommaSeparatedList([&] {
+    ParseResult outcome = parser.parseOperandList(lists.emplace_back(), AsmParser::Delimiter::Paren);
+    llvm::append_range(all, lists.back());
+    return outcome;
+  });
+}
+
+void printLists(mlir::OpAsmPrinter &printer, mlir::OperandRangeRange lists) {
+  llvm::interleaveComma(lists, printer, [&](mlir::OperandRange list) { printer << "(" << list << ")"; });
 }
 
 namespace directives {
@@ -125,6 +143,51 @@ void printShape(AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
 void printShape(AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
                 mlir::TypeAttr element) {
   printShape(printer, shape, element.getValue());
+}
+
+ParseResult parseVisibility(AsmParser &parser, mlir::StringAttr &visibility) {
+  StringRef word;
+  if (succeeded(parser.parseOptionalKeyword(&word, {"public", "private", "nested"})))
+    visibility = parser.getBuilder().getStringAttr(word);
+  return llvm::success();
+}
+
+void printVisibility(AsmPrinter &printer, mlir::Operation *, mlir::StringAttr visibility) {
+  if (visibility)
+    printer << visibility.getValue() << " ";
+}
+
+ParseResult parseFunctionSignature(mlir::OpAsmParser &parser, mlir::TypeAttr &type,
+                                   Arguments &arguments, mlir::Attribute &argumentAttributes,
+                                   mlir::Attribute &resultAttributes) {
+  bool isVariadic = false;
+  llvm::SmallVector<mlir::Type> inputs, outputs;
+  llvm::SmallVector<mlir::DictionaryAttr> ofResults;
+  if (mlir::function_interface_impl::parseFunctionSignatureWithArguments(
+          parser, /*allowVariadic=*/false, arguments, isVariadic, outputs, ofResults))
+    return llvm::failure();
+  for (const mlir::OpAsmParser::Argument &argument : arguments)
+    inputs.push_back(argument.type);
+  mlir::Builder &builder = parser.getBuilder();
+  type = mlir::TypeAttr::get(builder.getFunctionType(inputs, outputs));
+  mlir::OperationState lists(builder.getUnknownLoc(), Parsing::current().state.name);
+  mlir::call_interface_impl::addArgAndResultAttrs(builder, lists, arguments, ofResults,
+                                                  builder.getStringAttr("arguments"),
+                                                  builder.getStringAttr("results"));
+  argumentAttributes = lists.attributes.get("arguments");
+  resultAttributes = lists.attributes.get("results");
+  return llvm::success();
+}
+
+void printFunctionSignature(mlir::OpAsmPrinter &printer, mlir::Operation *op, mlir::TypeAttr type,
+                            mlir::Block::BlockArgListType arguments,
+                            mlir::Attribute argumentAttributes, mlir::Attribute resultAttributes) {
+  auto function = llvm::cast<mlir::FunctionType>(type.getValue());
+  mlir::call_interface_impl::printFunctionSignature(
+      printer, function.getInputs(), llvm::cast_if_present<mlir::ArrayAttr>(argumentAttributes),
+      /*isVariadic=*/false, function.getResults(),
+      llvm::cast_if_present<mlir::ArrayAttr>(resultAttributes),
+      arguments.empty() ? nullptr : arguments[0].getParentRegion(), /*printEmptyResult=*/false);
 }
 } // namespace directives
 } // namespace odsgen

@@ -1,68 +1,92 @@
 // Makes ops from values: infers their types, and verifies them.
 
 #include "Draft.h"
-#include "mlir/Transforms/DialectConversion.h"
-
-#include <thread>
+#include "mlir/IR/BuiltinOps.h"
 
 namespace odsgen {
 using mlir::Operation;
 using mlir::Value;
 
-Draft::Draft(mlir::Location location, StringRef dialect, Stage stage)
-    : stage(stage), builder(location.getContext()), location(location), dialect(dialect) {
-  builder.setInsertionPointToEnd(&block);
+Draft::Draft(mlir::Location location, StringRef dialect)
+    : builder(location.getContext()), location(location), dialect(dialect) {
+  restart();
   Environment::current().draft = this;
 }
 
-Draft::~Draft() {
-  Environment::current().draft = nullptr;
-  while (!block.empty())
-    block.back().erase();
+Draft::Draft(Operation *root, Stage stage)
+    : Draft(root->getLoc(), root->getName().getDialectNamespace()) {
+  this->root = root;
+  this->stage = stage;
+}
+
+Draft::~Draft() { Environment::current().draft = nullptr; }
+
+void Draft::restart() {
+  top = {};
+  blocks.clear();
+  placeholders.clear();
+  unverified.clear();
+  builder.createBlock(top.region.get());
+}
+
+void raiseUnless(llvm::function_ref<LogicalResult()> verifier) {
+  std::string first;
+  auto keep = [&](mlir::Diagnostic &error) {
+    first = first.empty() ? error.str() : first;
+    return true;
+  };
+  intercept(context(), keep, [&] {
+    if (!faulted() && failed(verifier()))
+      invalid(first);
+  });
 }
 
 Operation *Draft::create(StringRef name, mlir::ValueRange operands, mlir::TypeRange results,
-                         const mlir::NamedAttrList &attributes, mlir::BlockRange successors) {
+                         const mlir::NamedAttrList &attributes, mlir::BlockRange successors,
+                         Regions regions) {
   if (!mlir::RegisteredOperationName::lookup(name, context()))
-    invalid("needs " + name + ", which this MLIR has not loaded");
+    missing("needs " + name + ", which this MLIR does not have");
+  if (isTerminated(builder.getInsertionBlock()))
+    invalid("a branch must be the last op of its block");
   if (faulted())
     return nullptr;
-  Operation *op =
-      builder.create(mlir::OperationState(location, name, operands, results, {}, successors));
-
-  std::string refusal;
-  mlir::ScopedDiagnosticHandler silence(
-      context(), [&, thread = std::this_thread::get_id()](mlir::Diagnostic &diagnostic) {
-        if (thread == std::this_thread::get_id())
-          refusal = diagnostic.str();
-        return llvm::success(thread == std::this_thread::get_id());
-      });
-  mlir::NamedAttrList plain;
+  Operation *op = builder.create(
+      mlir::OperationState(location, name, operands, results, {}, successors, regions));
+  bool hasPlain = false;
   for (mlir::NamedAttribute entry : attributes)
-    if (op->getInherentAttr(entry.getName()) || Registry::of(context()).ops.count(name))
+    if (op->getInherentAttr(entry.getName()) || infoOf(op))
       op->setAttr(entry.getName(), entry.getValue());
     else
-      plain.push_back(entry);
+      hasPlain = true;
   // Upstream keeps some attributes as plain properties.
-  bool isSet = plain.empty() || succeeded(op->setPropertiesFromAttribute(
-                                    mlir::NamedAttrList(attributes).getDictionary(context()),
-                                    [&] { return op->emitError(); }));
-  // A terminator cannot be verified until it is in its place.
-  bool isPlaced = !op->hasTrait<mlir::OpTrait::IsTerminator>();
-  if (isSet && (!isPlaced || succeeded(op->getName().verifyInvariants(op))))
-    return op;
-  op->erase();
-  invalid(refusal);
-  return nullptr;
+  if (hasPlain)
+    raiseUnless([&] {
+      return op->setPropertiesFromAttribute(mlir::NamedAttrList(attributes).getDictionary(context()),
+                                            [&] { return op->emitError(); });
+    });
+  // In a conversion, a successor's arguments may be yet to be converted.
+  if (infoOf(op) && (successors.empty() || !Environment::current().converter))
+    raiseUnless([&] { return op->getName().verifyInvariants(op); });
+  if (!infoOf(op) && !faulted())
+    addImplicitBody(op);
+  if (faulted()) {
+    op->erase();
+    return nullptr;
+  }
+  if (!infoOf(op) || op->hasTrait<mlir::OpTrait::IsTerminator>())
+    unverified.insert(op);
+  return op;
 }
 
-Value Draft::lowered(Value value) {
-  mlir::Type type = fn::lowered(value.getType()).asType();
-  if (faulted() || type == value.getType())
+Operation *Draft::cast(mlir::ValueRange values, mlir::TypeRange types) {
+  return mlir::UnrealizedConversionCastOp::create(builder, location, types, values);
+}
+
+Val Draft::lowered(const Val &value) {
+  mlir::Type type = fn::lowered(value.type).asType();
+  if (faulted() || type == value.type)
     return value;
-  Operation *cast = mlir::UnrealizedConversionCastOp::create(builder, location, type, value);
-  placeholders.insert(cast);
-  return cast->getResult(0);
+  return (*placeholders.insert(cast(value.value, type)).first)->getResult(0);
 }
 
 void Draft::adapt(const OpInfo &info, Scope &scope) {
@@ -84,7 +108,7 @@ void Draft::adapt(const OpInfo &info, Scope &scope) {
     scope.types[slot.name] = fn::lowered(scope.types[slot.name]);
     if (scope.values.count(slot.name))
       scope.values[slot.name] = fn::each(scope.values[slot.name], [&](const Val &item) {
-        return item.value ? Val(lowered(item.value)) : item;
+        return item.value ? lowered(item) : item;
       });
   }
 }
@@ -97,6 +121,26 @@ List flatten(const Val &replacement) {
   List found;
   for (const Val &part : replacement.asList())
     llvm::append_range(found, flatten(part));
+  return found;
+}
+
+List Draft::converted(const Val &items) { return flatten(items); }
+
+Draft::Values Draft::fitAll(const Val &given, mlir::TypeRange types, StringRef what) {
+  List items = flatten(given);
+  if (items.size() != types.size())
+    invalid(Twine(what) + " has " + plural(items.size(), "value") + ", not " + Twine(types.size()));
+  Values found;
+  for (auto [item, type] : llvm::zip(items, types)) {
+    Value value = item.value;
+    if (!value)
+      value = constant(item.is(Val::Constant) ? item.items->front() : item,
+                       item.type ? item.type : type);
+    if (!faulted() && value.getType() != type &&
+        (stage == Rewrite || fn::lowered(value.getType()) != fn::lowered(type)))
+      invalid("the replacement has the type " + show(value.getType()) + ", not " + show(type));
+    found.push_back(value);
+  }
   return found;
 }
 
@@ -117,13 +161,28 @@ static List joined(Scope &scope, StringRef noun, ArrayRef<Slot> slots, Fields &g
   return fn::concatenated(lists).asList();
 }
 
-Operation *Draft::build(const OpInfo &info, const Fields &parts) {
-  Fields given = parts;
+/// Numbers, for an attribute whose type is that of an operand or a result.
+static Val typed(const OpInfo &info, const Attr &attr, Fields &given) {
+  const Val &value = given[attr.name];
+  if (attr.generic.empty() || !(value.isNumber() || value.is(Val::Items)))
+    return value;
+  for (const Slot &slot : info.slots())
+    for (const Val &item : flatten(given[slot.name]))
+      if (item.type && (slot.generic == attr.generic || (slot.generic.empty() && !slot.type)))
+        return constantOf(value, item.type);
+  return value;
+}
+
+Operation *Draft::build(const OpInfo &info, Fields given) {
+  prepare(info, given);
   Scope scope;
   scope.info = &info;
-  for (const Attr &attr : info.attributes)
-    if (mlir::Attribute stored = attr.store(given[attr.name]))
+  for (const Attr &attr : info.attributes) {
+    mlir::Attribute stored = attr.store(typed(info, attr, given));
+    attr.checkKind(stored);
+    if (stored)
       scope.attributes.set(attr.key(), stored);
+  }
   for (const Slot &slot : info.operands) {
     if (!slot.sizes.empty())
       scope.attributes.set(slot.sizes, sizesOf(fn::as_list(given[slot.name])));
@@ -137,8 +196,10 @@ Operation *Draft::build(const OpInfo &info, const Fields &parts) {
     if (given[slot.name])
       scope.types[slot.name] = fn::as_list(given[slot.name]);
   adapt(info, scope);
-  if (scope.types.size() < info.slots().size())
+  if (scope.types.size() < info.slots().size() || !info.regions.empty())
     inferTypes(scope);
+  buildSuccessors(scope, given);
+  Regions regions = buildRegions(scope, given);
   for (const Slot &slot : info.slots())
     if (!scope.types.count(slot.name) &&
         (slot.arity == Arity::One || scope.values.count(slot.name)))
@@ -153,7 +214,7 @@ Operation *Draft::build(const OpInfo &info, const Fields &parts) {
   auto results = typesIn(joined(scope, "result", info.results, scope.types));
   auto successors = as<llvm::SmallVector<mlir::Block *>>(
       joined(scope, "successor", info.successorSlots(), given));
-  return create(info.name, operands, results, scope.attributes, successors);
+  return create(info.name, operands, results, scope.attributes, successors, std::move(regions));
 }
 
 //===-- Constants ---------------------------------------------------------===//
@@ -161,8 +222,10 @@ Operation *Draft::build(const OpInfo &info, const Fields &parts) {
 Value Draft::constantFrom(StringRef name, const Val &value, mlir::Type type) {
   Operation *op = nullptr;
   Registry &registry = Registry::of(context());
-  for (const OpInfo *info : registry.constants.lookup(name))
+  for (const OpInfo *info : registry.opsOf.lookup(name))
     trap([&] {
+      if (!info->has("ConstantLike"))
+        return;
       const Attr &attr = info->attributes[0];
       Val held = value;
       if (attr.kind.form == Kind::Number || attr.kind.form == Kind::Bool)
@@ -194,47 +257,15 @@ mlir::Operation *materializeConstant(mlir::Dialect *dialect, mlir::OpBuilder &bu
                                      mlir::Attribute value, mlir::Type type,
                                      mlir::Location location) {
   Environment environment(dialect->getContext());
-  Draft draft(location, dialect->getNamespace(), Draft::Rewrite);
+  Draft draft(location, dialect->getNamespace());
   Value found = draft.constant(value, type);
   if (!found)
     return nullptr;
-  draft.commit(builder, found);
-  return found.getDefiningOp();
+  found.getDefiningOp()->remove();
+  return builder.insert(found.getDefiningOp());
 }
 
-//===-- The end -----------------------------------------------------------===//
-
-llvm::SmallVector<Value> Draft::results(const Val &replacement, Operation *root) {
-  List items = flatten(replacement);
-  if (items.size() != root->getNumResults())
-    invalid("the replacement has " + Twine(items.size()) + " results");
-  llvm::SmallVector<Value> found;
-  for (auto [item, type] : llvm::zip(items, root->getResultTypes())) {
-    Value value = item.value;
-    if (!value)
-      value = constant(item.is(Val::Constant) ? item.items->front() : item,
-                       item.type ? item.type : type);
-    if (!faulted() && value.getType() != type &&
-        (stage == Rewrite || fn::lowered(value.getType()) != fn::lowered(type)))
-      invalid("the replacement has the type " + show(value.getType()) + ", not " + show(type));
-    found.push_back(value);
-  }
-  return found;
-}
-
-void Draft::commit(mlir::OpBuilder &into, llvm::MutableArrayRef<Value> results,
-                   llvm::function_ref<Value(Value)> remap) {
-  for (Operation &op : llvm::make_early_inc_range(block)) {
-    if (Value mapped = placeholders.contains(&op) ? remap(op.getOperand(0)) : nullptr) {
-      std::replace(results.begin(), results.end(), Value(op.getResult(0)), mapped);
-      op.getResult(0).replaceAllUsesWith(mapped);
-      op.erase();
-      continue;
-    }
-    op.remove();
-    into.insert(&op);
-  }
-}
+//===-- In expressions ----------------------------------------------------===//
 
 Val build(const OpInfo &info, const Fields &parts) {
   Draft *draft = Environment::current().draft;
@@ -243,6 +274,14 @@ Val build(const OpInfo &info, const Fields &parts) {
     return unknown("no op can be made here");
   bool isSingle = info.results.size() == 1 && info.results[0].arity == Arity::One;
   return isSingle ? Val(op->getResult(0)) : Val(op);
+}
+
+Val fn::values_of(In items) { return flatten(items); }
+
+Val fn::one_value(In items) {
+  List values = flatten(items);
+  return values.size() == 1 ? values[0]
+                            : invalid("one value is needed, not " + plural(values.size(), "value"));
 }
 
 Val fn::rewriter() {

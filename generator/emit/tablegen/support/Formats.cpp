@@ -1,6 +1,6 @@
 // How a format spells a value of each kind, where ODS would spell it in another way.
 
-#include "Support.h"
+#include "Formats.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <cstring>
@@ -72,8 +72,9 @@ llvm::FailureOr<uint64_t> parseCases(AsmParser &parser, const EnumInfo &info) {
       List names;
       for (const EnumInfo::Case &one : info.cases)
         names.push_back(one.name);
-      return parser.emitError(start)
-             << "expected a case of " << info.name << " (" << showAll(names) << ")";
+      word = word.empty() ? StringRef(ahead(parser), *ahead(parser) != 0).str() : word;
+      return parser.emitError(start) << "expected a case of " << info.name << " (" << showAll(names)
+                                     << "), found `" << word << "`" << didYouMean(word, names);
     }
     value |= info.find(word)->value;
     // A comma before anything but a case belongs to the rest of the format.
@@ -164,6 +165,8 @@ OptionalParseResult Spelling::parseItems(AsmParser &parser, const Kind &kind,
       continue;
     }
     OptionalParseResult outcome = parse(parser, item, one, /*isNeeded=*/!items.empty());
+    if (!outcome.has_value() && !items.empty())
+      return parser.emitError(parser.getCurrentLocation()) << "expected " << item.text;
     if (!outcome.has_value())
       break;
     if (failed(*outcome))
@@ -177,7 +180,6 @@ OptionalParseResult Spelling::parseItems(AsmParser &parser, const Kind &kind,
 
 OptionalParseResult Spelling::parse(AsmParser &parser, const Kind &kind, Attribute &found,
                                     bool isNeeded) const {
-  llvm::SMLoc start = parser.getCurrentLocation();
   const char *next = ahead(parser);
   OptionalParseResult outcome = std::nullopt;
   mlir::StringAttr name;
@@ -220,17 +222,13 @@ OptionalParseResult Spelling::parse(AsmParser &parser, const Kind &kind, Attribu
       outcome = llvm::failure(*parseItems(parser, kind, found) || parser.parseRSquare());
     break;
   default:
-    if (const ParametricInfo *own = kind.form < Kind::Attribute ? parametricOf(kind.text) : nullptr;
+    if (const ParametricInfo *own = parametricOf(kind.attributeName());
         own && *next != '#' && (isNeeded || *next == '<'))
       outcome = llvm::success(bool(found = own->parse(parser)));
     else if (llvm::is_contained({"array", "distinct", "strided"}, wordAt(next)))
       outcome = parser.parseAttribute(found); // The optional parser knows none of these.
     else
       outcome = parser.parseOptionalAttribute(found);
-  }
-  if (outcome.has_value() ? succeeded(*outcome) && !(found && kind.holds(found)) : isNeeded) {
-    found = nullptr;
-    return parser.emitError(start) << "expected " << kind.text;
   }
   return outcome;
 }
@@ -257,9 +255,10 @@ void Spelling::print(AsmPrinter &printer, const Kind &kind, Attribute value) con
     return;
   case Kind::Dialect:
   case Kind::Named:
-    if (uint64_t before = out.tell(); const ParametricInfo *own = parametricOf(kind.text))
-      if (own->print(printer, value); out.tell() != before)
-        return;
+    if (uint64_t before = out.tell(); const ParametricInfo *own = parametricOf(kind.attributeName()))
+      if (!own->hasSelfType || fn::member(value, "type") == own->impliedType())
+        if (own->print(printer, value); out.tell() != before)
+          return;
     break;
   case Kind::Array:
   case Kind::List:
@@ -287,9 +286,15 @@ void Spelling::print(AsmPrinter &printer, const Kind &kind, Attribute value) con
 }
 
 OptionalParseResult parseValue(AsmParser &parser, const Attr &attr, Attribute &found, bool isNeeded,
-                               StringRef shortDialect) {
+                               bool isQualified, StringRef shortDialect) {
   Environment environment(parser.getContext());
-  return Spelling{shortDialect}.parse(parser, attr.kind, found, isNeeded);
+  llvm::SMLoc start = parser.getCurrentLocation();
+  Kind kind = isQualified ? qualified(attr).kind : attr.kind;
+  OptionalParseResult outcome = Spelling{shortDialect}.parse(parser, kind, found, isNeeded);
+  if (outcome.has_value() ? failed(*outcome) || attr.kind.holds(found) : !isNeeded)
+    return outcome;
+  std::string instead = found ? ", found " + show(std::exchange(found, nullptr)) : "";
+  return parser.emitError(start, "expected " + attr.kind.text + " for `" + attr.name + "`" + instead);
 }
 
 void printValue(AsmPrinter &printer, const Attr &attr, Attribute value, StringRef shortDialect) {

@@ -17,7 +17,7 @@ Val concatenated(const List &lists);
 Val each(In items, const Function &item, const Function &condition = nullptr);
 /// `any` or `all` of a loop, which ends at the first item that decides it.
 Val search(bool wanted, In items, const Function &item);
-Val where(In among, const Function &condition);
+Val where(In among, const Function &condition, const List &description);
 
 // Numbers
 Val divide(In left, In right);
@@ -34,6 +34,7 @@ Val as_case(const EnumInfo &cases, In number);
 // Sets of types
 Val one_of(const List &sets);
 Val family(In name);
+Val implementers(In interface);
 /// The LLVM types that members of `source` can become, on some target.
 Val lowered_set(In source);
 
@@ -42,11 +43,19 @@ Val member(In owner, In name);
 Val same(In left, In right);
 Val defining_name(In value);
 Val lookup(const List &userSymbolAndKinds);
-Val is_instance(In op, In interface);
-Val ask(const List &opInterfaceQuestionAndArguments);
+Val is_instance(In subject, In interface);
+Val ask(const List &subjectInterfaceQuestionAndArguments);
 Val behind(In value, In seeThrough);
 Val bound(In value, In bounded, In name);
 Val rewriter();
+
+// Regions
+/// Each parameter is its name, whether it is variadic, and its type if that is stated. The body
+/// gets a list: the `do` itself, and then its arguments.
+Val lambda(const List &parameters, Function body);
+Val splice(const List &bodyAndArguments);
+Val one_value(In items);
+Val values_of(In items);
 
 // Stock MLIR has no target description. As in `odsgen opt` without a target, every
 // feature counts as present.

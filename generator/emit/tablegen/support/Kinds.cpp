@@ -14,81 +14,13 @@ static Val closed(Formula formula) {
   return formula(nothing);
 }
 
-//===-- Enums -------------------------------------------------------------===//
-
-const EnumInfo::Case *EnumInfo::find(StringRef wanted) const {
-  auto found = llvm::find_if(cases, [&](const Case &one) { return one.name == wanted; });
-  return found == cases.end() ? nullptr : &*found;
-}
-
-std::vector<StringRef> EnumInfo::names(uint64_t value) const {
-  for (const Case &one : cases)
-    if (one.value == value)
-      return {one.name};
-  std::vector<Case> groups = cases;
-  llvm::stable_sort(groups, [](const Case &one, const Case &other) {
-    return llvm::popcount(one.value) > llvm::popcount(other.value);
-  });
-  std::vector<StringRef> found;
-  for (const Case &group : groups)
-    if (isFlags && group.value && (value & group.value) == group.value) {
-      found.push_back(group.name);
-      value &= ~group.value;
-    }
-  return value ? std::vector<StringRef>() : found;
-}
-
-static std::optional<uint64_t> readCase(const EnumInfo &info, mlir::Attribute attribute) {
-  if (info.storage[0] != '#') {
-    auto number = llvm::dyn_cast<IntegerAttr>(attribute);
-    if (!number || literal(info.storage) != number.getType())
-      return std::nullopt;
-    for (uint64_t value :
-         {number.getValue().getLimitedValue(), number.getValue().sextOrTrunc(64).getZExtValue()})
-      if (!info.names(value).empty())
-        return value;
-    return std::nullopt;
-  }
-  if (nameOf(attribute) != info.storage)
-    return std::nullopt;
-  if (info.read)
-    return info.read(attribute);
-  // Another dialect's class is not at hand, but its text is.
-  std::string text = show(attribute);
-  llvm::SmallVector<StringRef> words;
-  llvm::SplitString(StringRef(text).substr(info.storage.size()), words, "<>()[]{},|:=\" ");
-  uint64_t value = 0;
-  for (StringRef word : words)
-    value |= info.find(word) ? info.find(word)->value : 0;
-  return value;
-}
-
-static mlir::Attribute storeCase(const EnumInfo &info, const Val &given) {
-  uint64_t value = given.integer.getLimitedValue();
-  if (given.is(Val::Case) && given.cases != &info && (value || !info.isFlags)) {
-    std::vector<StringRef> names = given.cases->names(std::exchange(value, 0));
-    for (StringRef name : names) {
-      if (!info.find(name))
-        return nullptr;
-      value |= info.find(name)->value;
-    }
-  }
-  if ((!given.is(Val::Case) && !given.isInteger()) || info.names(value).empty())
-    return nullptr;
-  if (info.store)
-    return info.store(context(), value);
-  if (info.storage[0] != '#')
-    return constantOf(int64_t(value), literal(info.storage).asType());
-  auto [dialect, name] = info.storage.split('.');
-  std::string text = show(Val::caseOf(info, value));
-  return literal((dialect + "<" + name + info.before + text + info.after + ">").str()).attribute;
-}
-
-//===-- Kinds -------------------------------------------------------------===//
-
 Kind Kind::itemKind() const {
   Formula word = [](Scope &) { return fn::integer(64); };
-  return form == Dims ? Kind{Number, "i64", word} : item[0];
+  return form == Dims ? Kind{Number, "an attribute of type i64", word} : item[0];
+}
+
+std::string Kind::attributeName() const {
+  return form == Dialect || form == Named ? "#" + closed(value).string : "";
 }
 
 static mlir::Type numberType(const Kind &kind) {
@@ -169,11 +101,11 @@ bool Kind::holds(mlir::Attribute attribute) const {
     return readCase(*cases, attribute).has_value();
   case Dialect:
   case Named:
-    return nameOf(attribute) == text;
+    return nameOf(attribute) == attributeName();
   case Dictionary:
     return isa<mlir::DictionaryAttr>(attribute);
   case Elements:
-    return isa<mlir::DenseIntOrFPElementsAttr>(attribute);
+    return isa<mlir::ElementsAttr>(attribute);
   case AffineMap:
     return isa<mlir::AffineMapAttr>(attribute);
   case AffineSet:
@@ -183,7 +115,13 @@ bool Kind::holds(mlir::Attribute attribute) const {
   case AnyFloat:
     return isa<FloatAttr>(attribute);
   case Typed:
-    return isa<IntegerAttr, FloatAttr, mlir::DenseIntOrFPElementsAttr>(attribute);
+    if (auto text = llvm::dyn_cast<mlir::StringAttr>(attribute))
+      return !isa<mlir::NoneType>(text.getType());
+    return isa<mlir::TypedAttr>(attribute);
+  case Interface:
+    return bool(fn::is_instance(attribute, closed(value)));
+  case Union:
+    return llvm::any_of(item, [&](const Kind &choice) { return choice.holds(attribute); });
   default:
     if (auto dense = llvm::dyn_cast<mlir::DenseArrayAttr>(attribute))
       return dense.getElementType() == denseType();
@@ -265,13 +203,37 @@ mlir::Attribute Kind::store(const Val &given) const {
   case Dims: {
     std::vector<mlir::Attribute> items;
     for (const Val &one : given.asList())
-      if (!items.emplace_back(itemKind().store(one)) || !itemKind().holds(items.back()))
+      if (!items.emplace_back(itemKind().store(one)) ||
+          (denseType() && !itemKind().holds(items.back())))
         return nullptr;
     return denseType() ? packed(denseType(), items) : ArrayAttr::get(context(), items);
+  }
+  case Union: {
+    // The first choice for values of its sort, or else any that takes it.
+    mlir::Attribute found;
+    for (const Kind &choice : item) {
+      mlir::Attribute stored;
+      if ((choice.form == Unit && !(given.is(Val::Bool) && given)) ||
+          trap([&] { stored = choice.store(given); }) || !stored)
+        continue;
+      if (choice.read(stored).tag == given.tag)
+        return stored;
+      found = found ? found : stored;
+    }
+    return found;
   }
   default:
     return nullptr;
   }
+}
+
+Val isKind(const Val &attribute, const Kind &kind) {
+  return (attribute.is(Val::Attribute) || attribute.is(Val::Type)) && kind.holds(attribute.asAttribute());
+}
+
+Val asKind(const Val &attribute, const Kind &kind) {
+  return isKind(attribute, kind) ? kind.read(attribute.asAttribute())
+                                 : unknown(show(attribute) + " is not " + kind.text.str());
 }
 
 //===-- Named attributes and parameters -----------------------------------===//
@@ -304,7 +266,7 @@ mlir::Attribute Attr::store(const Val &value) const {
 
 void Attr::checkKind(mlir::Attribute attribute) const {
   if (!attribute && isRequired())
-    invalid("requires the attribute `" + name + "`, of the kind " + kind.text);
+    invalid("requires the attribute `" + name + "`, " + kind.text);
   else if (attribute && !kind.holds(attribute))
     invalid("needs `" + name + "` to be " + kind.text + ", not " + show(attribute));
 }
@@ -350,24 +312,29 @@ mlir::Attribute orDefault(const Attr &attr, mlir::Attribute attribute, mlir::MLI
 }
 
 Val cppForm(const Attr &attr, mlir::Attribute attribute) {
-  return attr.staysAttribute ? Val(attr.orDefault(attribute)) : attr.read(attribute);
+  Val plain = attr.read(attribute);
+  return attr.staysAttribute ? Val(attr.orDefault(attribute)) : plain;
 }
 
 Val evaluate(Formula formula, Scope &scope, const Twine &what) {
   Val found;
   Fault fault = trap([&] { found = formula(scope); });
   if (fault.kind == Fault::Undefined)
-    return invalid("has no value for " + what + ": " + fault.message);
+    return invalid(": " + what + " has no value here: " + fault.message);
   return fault ? raise(fault) : found;
 }
 
 void Check::run(Scope &scope) const {
   bool isMet = false;
   Fault fault = trap([&] { isMet = bool(evaluate(holds, scope, "a `verify` clause")); });
-  if (fault && fault.kind != Fault::Unknown)
-    raise(fault);
-  else if (!fault && !isMet)
-    invalid(show(evaluate(message, scope, "the message of a failed `verify`")));
+  if (fault || isMet) {
+    raise(fault.kind == Fault::Unknown ? Fault() : fault);
+    return;
+  }
+  Val text;
+  if ((fault = trap([&] { text = message(scope); })))
+    text = "the message of a failed `verify` has no value here: " + fault.message;
+  invalid(": " + show(text));
 }
 
 LogicalResult ParametricInfo::verify(Emitter emitError, mlir::MLIRContext *context,
@@ -386,6 +353,6 @@ LogicalResult ParametricInfo::verify(Emitter emitError, mlir::MLIRContext *conte
     check.run(scope);
   if (!faulted())
     return llvm::success();
-  return emitError() << name << ": " << environment.fault.message;
+  return emitError() << environment.fault.about(name);
 }
 } // namespace odsgen

@@ -130,6 +130,15 @@ Val repeat(In item, In times) {
   return List(times < 0 ? 0 : times.asInt(), item);
 }
 
+Val chunks(In items, In sizes) {
+  if (total(sizes) != length(items) || search(true, sizes, [](In size) { return size < 0; }))
+    return undefined(show(sizes) + " cannot divide " + show(length(items)) + " items");
+  ArrayRef<Val> rest = items.asList();
+  return each(sizes, [&](In size) -> Val {
+    return std::exchange(rest, rest.drop_front(size.asInt())).take_front(size.asInt()).vec();
+  });
+}
+
 Val starts_with(In text, In start) { return text.asString().starts_with(start.asString()); }
 Val text(const List &parts) { return showAll(parts, ""); }
 Val join(In items, In separator) {

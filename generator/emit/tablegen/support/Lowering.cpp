@@ -2,6 +2,7 @@
 
 #include "Draft.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/Transforms/DialectConversion.h"
 
@@ -25,7 +26,7 @@ static Value argumentOf(Draft &draft, const Val &item) {
   if (item.is(Val::Bool))
     return draft.constant(item, fn::integer(1).asType(), "llvm");
   if (!item.is(Val::Constant))
-    return item.asValue() ? draft.lowered(item.value) : nullptr;
+    return item.asValue() ? draft.lowered(item).value : nullptr;
   mlir::Type type = fn::lowered(item.type).asType();
   const Val &value = item.items->front();
   if (value.is(Val::None))
@@ -122,38 +123,38 @@ static VectorType vectorToUnroll(const OpInfo &info, Operation *op) {
   return nullptr;
 }
 
+static void convertWith(const mlir::LLVMTypeConverter &converter) {
+  Environment::current().indexBits = converter.getIndexTypeBitwidth();
+  Environment::current().converter = [&converter](const Val &type) {
+    mlir::Type found = converter.convertType(type.asType());
+    return found ? Val(found) : undefined(show(type) + " has no LLVM type");
+  };
+}
+
 namespace {
 class Lowering : public mlir::ConversionPattern {
 public:
   /// Its benefit lets a user's rule beat upstream's.
   Lowering(mlir::LLVMTypeConverter &converter, const OpInfo &root, std::vector<Rule> rules)
       : ConversionPattern(converter, root.name, /*benefit=*/2, &converter.getContext()), root(root),
-        rules(std::move(rules)), indexBits(converter.getIndexTypeBitwidth()) {
+        rules(std::move(rules)) {
     llvm::append_range(this->rules, root.lowerings);
     setHasBoundedRewriteRecursion();
   }
 
   LogicalResult matchAndRewrite(Operation *op, ArrayRef<Value>,
                                 mlir::ConversionPatternRewriter &rewriter) const override {
-    std::string refusal = "no rule applies";
+    Environment environment(op);
+    convertWith(*getTypeConverter<mlir::LLVMTypeConverter>());
+    Draft draft(op, Draft::Lower);
     for (const Rule &rule : rules) {
-      Environment environment(op->getContext());
-      environment.converter = getTypeConverter();
-      environment.indexBits = indexBits;
-      Draft draft(op->getLoc(), op->getName().getDialectNamespace(),
-                  rule.pattern ? Draft::Convert : Draft::Lower);
-      Val replacement = replace(draft, rule, op);
-      llvm::SmallVector<Value> values;
-      if (!replacement.is(Val::None))
-        values = draft.results(replacement, op);
-      refusal = faulted() ? environment.fault.message : refusal;
-      if (replacement.is(Val::None) || faulted())
-        continue;
-      draft.commit(rewriter, values, [&](Value value) { return rewriter.getRemappedValue(value); });
-      rewriter.replaceOp(op, values);
-      return llvm::success();
+      draft.stage = rule.pattern ? Draft::Convert : Draft::Lower;
+      if (draft.attempt(rule, &root, [&] { return replace(draft, rule, op); })) {
+        draft.commit(rewriter, [&](Value value) { return rewriter.getRemappedValue(value); });
+        return llvm::success();
+      }
     }
-    return rewriter.notifyMatchFailure(op, refusal);
+    return rewriter.notifyMatchFailure(op, draft.refusal.empty() ? "no rule applies" : draft.refusal);
   }
 
 private:
@@ -162,7 +163,7 @@ private:
       return unroll(draft, op, whole);
     if (rule.wrapped)
       return wrap(draft, rule, root, op);
-    Val found = applyRule(rule, root, op);
+    Val found = applyRule(rule, &root, op);
     if (rule.intrinsic.empty() || found.is(Val::None))
       return found;
     return callIntrinsic(draft, rule.intrinsic, found, op);
@@ -170,7 +171,6 @@ private:
 
   const OpInfo &root;
   std::vector<Rule> rules;
-  unsigned indexBits;
 };
 } // namespace
 
@@ -182,20 +182,27 @@ void addLowering(mlir::RewritePatternSet &patterns, mlir::ConversionTarget &targ
   patterns.add<Lowering>(converter, root, std::move(rules));
 }
 
-void addTypeRule(mlir::LLVMTypeConverter &converter, StringRef name, Formula source,
-                 Formula replacement, Formula guard) {
+void addTypeRule(mlir::LLVMTypeConverter &converter, const TypeRule &rule) {
+  auto apply = [rule, &converter](auto subject) {
+    Environment environment(subject.getContext());
+    convertWith(converter);
+    Val found = rule.apply(subject);
+    if (environment.fault.kind == Fault::Missing)
+      mlir::emitError(mlir::UnknownLoc::get(context()), environment.fault.about(show(subject)));
+    return faulted() ? Val() : found;
+  };
   converter.addConversion([=, &converter](mlir::Type type) -> std::optional<mlir::Type> {
-    Environment environment(type.getContext());
-    environment.converter = &converter;
-    environment.indexBits = converter.getIndexTypeBitwidth();
-    Scope scope;
-    scope.names[name] = type;
-    if (!fn::isa(type, source(scope)) || (guard && !guard(scope)))
-      return std::nullopt;
-    Val found = replacement(scope);
-    if (faulted())
-      return std::nullopt;
-    return found == type ? type : converter.convertType(found.asType());
+    mlir::Type found = apply(type).type;
+    return !found ? std::nullopt : std::optional(found == type ? type : converter.convertType(found));
   });
+  using Outcome = mlir::TypeConverter::AttributeConversionResult;
+  converter.addTypeAttributeConversion([=](mlir::BaseMemRefType, mlir::Attribute space) {
+    mlir::Attribute found = apply(space).attribute;
+    return found ? Outcome::result(found) : Outcome::na();
+  });
+}
+
+void addControlFlowLowering(mlir::RewritePatternSet &patterns) {
+  mlir::populateSCFToControlFlowConversionPatterns(patterns);
 }
 } // namespace odsgen

@@ -61,15 +61,12 @@ static Attribute constantBehind(const Val &given) {
   return value && mlir::matchPattern(value, mlir::m_Constant(&found)) ? found : nullptr;
 }
 
-static const OpInfo *infoOf(Operation *op) {
-  return op ? Registry::of(context()).ops.lookup(op->getName().getStringRef()) : nullptr;
-}
-
 namespace fn {
 Val types_of(In values) {
   return each(as_list(values), [](In value) { return member(value, "type"); });
 }
 
+Val has_one_use(In value) { return value.asValue() && value.value.hasOneUse(); }
 Val is_constant(In value) { return bool(constantBehind(value)); }
 
 Val value_of(In value) {
@@ -126,7 +123,12 @@ Val op_name(In op) { return op.asOp() ? show(op) : ""; }
 Val defining_name(In value) {
   return value.value && !value.value.getDefiningOp() ? Val(std::string()) : op_name(defining_op(value));
 }
-Val operands(In op) { return op.asOp() ? Val::listOf(op.asOp()->getOperands()) : Val(); }
+Val operands(In op) {
+  List found;
+  for (mlir::OpOperand &use : op.asOp() ? op.asOp()->getOpOperands() : llvm::MutableArrayRef<mlir::OpOperand>())
+    found.emplace_back(use.get()).use = &use;
+  return Environment::current().search.swapped.contains(op.asOp()) ? backwards(found) : found;
+}
 Val results(In op) { return op.asOp() ? Val::listOf(op.asOp()->getResults()) : Val(); }
 Val is_empty(In region) { return region.asRegion() && region.asRegion()->empty(); }
 
@@ -178,10 +180,13 @@ Val member(In owner, In which) {
         {"strides", strides},
         {"offset", offset},
         {"space", space},
+        {"memory_space", memory_space},
+        {"encoding", encoding},
+        {"types", item_types},
         {"inputs", inputs},
         {"outputs", outputs}}},
       {Val::Value, {{"value", value_of}, {"op", defining_op}}},
-      {Val::Region, {{"yielded", yielded}, {"is_empty", is_empty}, {"arguments", arguments}}},
+      {Val::Region, {{"yielded", yielded}, {"is_empty", is_empty}, {"arguments", arguments}, {"blocks", blocks}}},
       {Val::Block, {{"arguments", arguments}}},
       {Val::Op,
        {{"operands", operands}, {"results", results}, {"name", op_name}, {"parent", parent}}},
@@ -203,70 +208,38 @@ Val member(In owner, In which) {
   return info ? Scope(*info, owner.asOp())[name] : plainly(owner.asOp(), name);
 }
 
+static List symbolsIn(Operation *table) {
+  List found;
+  for (mlir::Region &region : table->getRegions())
+    for (Operation &op : region.getOps())
+      if (auto name = op.getAttrOfType<mlir::StringAttr>("sym_name"))
+        found.push_back("@" + name.str());
+  return found;
+}
+
 Val lookup(const List &given) {
   Operation *user = given[0].asOp();
   Operation *found = user ? user->getParentWithTrait<mlir::OpTrait::SymbolTable>() : nullptr;
   if (!found)
     return unknown("the op is in no symbol table yet");
   StringRef symbol = given[1].asString();
+  mlir::SymbolTableCollection *symbols = Environment::current().symbols;
   for (StringRef name : llvm::split(symbol, "::@")) {
-    bool isTable = found->hasTrait<mlir::OpTrait::SymbolTable>();
-    if (!isTable || !(found = mlir::SymbolTable::lookupSymbolIn(found, name)))
-      return invalid("names @" + symbol + ", which is not defined");
+    Operation *table = std::exchange(found, nullptr);
+    auto key = mlir::StringAttr::get(context(), name);
+    if (table->hasTrait<mlir::OpTrait::SymbolTable>() && table->getNumRegions() == 1 &&
+        table->getRegion(0).hasOneBlock())
+      found = symbols ? symbols->lookupSymbolIn(table, key)
+                      : mlir::SymbolTable::lookupSymbolIn(table, key);
+    if (!found)
+      return invalid("names @" + symbol + ", which is not defined" +
+                     didYouMean(("@" + name).str(), symbolsIn(table)));
   }
   List kinds(given.begin() + 2, given.end());
   if (!kinds.empty() && !contains(kinds, op_name(found)))
     return invalid("needs @" + symbol + " to be a " + showAll(kinds, " or ") + ", not a " +
                    show(found));
   return found;
-}
-
-//===-- Interfaces --------------------------------------------------------===//
-
-static const Registry::Implementation *implementation(In op, In interface) {
-  auto &all = Registry::of(context()).interfaces;
-  auto found = all.find(op_name(op).string);
-  bool has = found != all.end() && found->second.count(interface.string);
-  return has ? &found->second.at(interface.string) : nullptr;
-}
-
-Val is_instance(In op, In interface) { return implementation(op, interface) != nullptr; }
-
-Val ask(const List &given) {
-  const Registry::Implementation *found = implementation(given[0], given[1]);
-  if (!found || !found->answers.count(given[2].string))
-    return unknown(show(given[0]) + " does not implement " + show(given[1]));
-  Scope scope = found->op ? Scope(*found->op, given[0].asOp()) : Scope();
-  scope.op = given[0].asOp();
-  return call([&] {
-    return found->answers.at(given[2].string)(scope, List(given.begin() + 3, given.end()));
-  });
-}
-
-Val behind(In value, In seeThrough) {
-  auto result = llvm::dyn_cast_if_present<mlir::OpResult>(value.value);
-  bool isCast = result && llvm::isa<mlir::UnrealizedConversionCastOp>(result.getOwner());
-  if (!result || !(isCast || is_instance(result.getOwner(), seeThrough)))
-    return value;
-  Val sources =
-      isCast ? operands(result.getOwner()) : ask({result.getOwner(), seeThrough, "sources"});
-  if (sources.asList().size() != result.getOwner()->getNumResults())
-    return value;
-  return call([&] { return behind(sources.asList()[result.getResultNumber()], seeThrough); });
-}
-
-Val bound(In value, In bounded, In name) {
-  Operation *op = value.value ? value.value.getDefiningOp() : nullptr;
-  if (!op || !is_instance(op, bounded))
-    return as_signed(value_of(value));
-  // A range that passes the end of the signed numbers has no least or greatest.
-  Val half = shl(1, bits(elem(value.type)) - 1);
-  for (StringRef which : {"min", "max"}) {
-    Val end;
-    if (!trap([&] { end = ask({op, bounded, which}); }) && (end < -half || end >= half))
-      return unknown("the bounds of " + show(op) + " do not fit its type");
-  }
-  return ask({op, bounded, name}).asBig();
 }
 
 //===-- The target --------------------------------------------------------===//

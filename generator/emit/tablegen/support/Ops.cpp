@@ -1,4 +1,4 @@
-// An op's parts by name, and its verifier.
+// An op's parts by name.
 
 #include "Support.h"
 
@@ -31,11 +31,14 @@ std::vector<Slot> OpInfo::successorSlots() const {
   return found;
 }
 
-OpInfo OpInfo::raw(StringRef rawName, const Rule &intrinsic) const {
+OpInfo OpInfo::raw(StringRef rawName, const Rule &intrinsic, bool hasOwnTypes) const {
   OpInfo found = *this;
   found.name = rawName;
   found.isRaw = true;
   found.folds = {};
+  // A check may ask about a dialect's own type, of which only the LLVM form is left.
+  if (hasOwnTypes)
+    found.checks = found.symbolChecks = {};
   found.lowerings = {intrinsic};
   llvm::erase(found.traits, "Unrollable");
   return found;
@@ -58,28 +61,61 @@ static ArrayRef<int32_t> sizesIn(const Scope &scope, const Twine &name) {
   return found ? found.asArrayRef() : ArrayRef<int32_t>();
 }
 
+static bool divides(ArrayRef<int32_t> sizes, size_t total) {
+  return llvm::all_of(sizes, [](int32_t size) { return size >= 0; }) &&
+         fn::total(Val::listOf(sizes)) == int64_t(total);
+}
+
+ArrayRef<int32_t> innerSizes(Scope &scope, const Slot &slot) {
+  ArrayRef<int32_t> sizes = sizesIn(scope, slot.sizes);
+  if (scope.attributes.get(slot.sizes) && divides(sizes, scope.values[slot.name].asList().size()))
+    return sizes;
+  invalid("needs `" + slot.sizes + " = array<i32: ...>` to divide `" + slot.name + "`");
+  return {};
+}
+
+/// Raises unless there is one for each slot, and they add up to `total`.
+static std::vector<int32_t> segmentSizes(const Scope &scope, StringRef noun, ArrayRef<Slot> slots,
+                                         int64_t total) {
+  int64_t loose = countLoose(slots), fixed = slots.size() - loose, spare = total - fixed;
+  bool isOpen = llvm::any_of(slots, [](const Slot &s) { return s.arity == Arity::Variadic; });
+  if (spare < 0 || (!isOpen && spare > loose))
+    invalid("needs " + Twine(!loose ? "" : spare < 0 ? "at least " : "at most ") +
+            plural(fixed + (spare < 0 ? 0 : loose), noun) + ", not " + Twine(total));
+  std::string name = (noun + "SegmentSizes").str();
+  List names;
+  if (!needsSizes(*scope.info, noun, slots) || (!spare && !scope.attributes.get(name))) {
+    std::vector<int32_t> sizes;
+    for (const Slot &slot : slots) {
+      sizes.push_back(slot.arity == Arity::One ? 1 : spare / loose);
+      if (slot.arity != Arity::One)
+        names.push_back("`" + slot.name.str() + "`");
+    }
+    if (loose && spare % loose)
+      invalid("needs equally many " + noun + "s in " + showAll(names));
+    return sizes;
+  }
+  ArrayRef<int32_t> sizes = sizesIn(scope, name);
+  bool fits = sizes.size() == slots.size() && divides(sizes, total);
+  for (auto [at, slot] : llvm::enumerate(slots)) {
+    fits = fits && (slot.arity == Arity::Variadic || sizes[at] == 1 ||
+                    (slot.arity == Arity::Optional && !sizes[at]));
+    names.push_back((Twine(slot.name) + slot.suffix()).str());
+  }
+  if (!fits)
+    invalid("needs `" + name + " = array<i32: ...>` to divide its " + plural(total, noun) +
+            " among " + showAll(names));
+  return sizes;
+}
+
 Fields split(const Scope &scope, StringRef noun, ArrayRef<Slot> slots, const List &items) {
-  int64_t loose = countLoose(slots), spare = int64_t(items.size()) - (slots.size() - loose);
-  ArrayRef<int32_t> sizes = sizesIn(scope, noun + "SegmentSizes");
-  bool isSized = needsSizes(*scope.info, noun, slots) && sizes.size() == slots.size();
-  bool fits = isSized || !spare || !needsSizes(*scope.info, noun, slots);
+  std::vector<int32_t> sizes = segmentSizes(scope, noun, slots, items.size());
   Fields groups;
   ArrayRef<Val> rest = items;
   for (auto [at, slot] : llvm::enumerate(slots)) {
-    int64_t size = isSized ? sizes[at] : slot.arity == Arity::One ? 1 : spare / loose;
-    fits = fits && size >= (slot.arity == Arity::One) && size_t(size) <= rest.size() &&
-           (size <= 1 || slot.arity == Arity::Variadic);
-    groups[slot.name] = rest.take_front(fits ? size : 0).vec();
-    rest = rest.drop_front(fits ? size : 0);
-  }
-  if (!fits || !rest.empty()) {
-    List names;
-    for (const Slot &slot : slots)
-      names.push_back(slot.name.str() + (slot.arity == Arity::One        ? ""
-                                         : slot.arity == Arity::Optional ? "?"
-                                                                         : "..."));
-    invalid("cannot divide " + Twine(items.size()) + " " + noun + "s among (" + showAll(names) +
-            ")");
+    size_t size = faulted() ? 0 : sizes[at];
+    groups[slot.name] = rest.take_front(size).vec();
+    rest = rest.drop_front(size);
   }
   return groups;
 }
@@ -92,7 +128,7 @@ Scope::Scope(const OpInfo &info, Operation *op) : info(&info), op(op) {
   for (mlir::NamedAttribute entry : op->getDiscardableAttrs())
     if (!attributes.get(entry.getName()))
       attributes.set(entry.getName(), entry.getValue());
-  values = split(*this, "operand", info.operands, Val::listOf(op->getOperands()).asList());
+  values = split(*this, "operand", info.operands, fn::operands(op).asList());
   values.merge(split(*this, "result", info.results, Val::listOf(op->getResults()).asList()));
   for (auto &[name, group] : values)
     types[name] = fn::types_of(group);
@@ -114,6 +150,8 @@ Val Scope::operator[](StringRef name) {
   for (const std::vector<Slot> &slots :
        {info->slots(), info->regionSlots(), info->successorSlots()})
     for (const Slot &slot : slots) {
+      if (slot.sizes == name)
+        return Val::listOf(sizesIn(*this, name));
       if (slot.name != name)
         continue;
       if (!(op ? values : types).count(name))
@@ -129,157 +167,9 @@ Val Scope::operator[](StringRef name) {
   return generics.count(name) ? generics[name] : unknown("nothing gives `" + name + "` a type");
 }
 
-//===-- The verifier ------------------------------------------------------===//
-
-static void verifySuccessor(Scope &scope, const OpInfo::Successor &successor) {
-  List passed;
-  StringRef sizesName;
-  for (const Slot &slot : scope.info->operands)
-    if (llvm::is_contained(successor.operands, slot.name)) {
-      llvm::append_range(passed, scope.types[slot.name].asList());
-      sizesName = slot.sizes;
-    }
-  const List &blocks = scope.values[successor.slot.name].asList();
-  ArrayRef<int32_t> sizes = sizesIn(scope, sizesName);
-  if (!sizesName.empty() &&
-      (sizes.size() != blocks.size() || fn::total(Val::listOf(sizes)) != fn::length(passed) ||
-       llvm::any_of(sizes, [](int32_t size) { return size < 0; }))) {
-    invalid("needs one size in `" + sizesName + "` for each of `" + successor.slot.name + "`");
-    return;
-  }
-  ArrayRef<Val> rest = passed;
-  for (auto [at, block] : llvm::enumerate(blocks)) {
-    List given = sizesName.empty() ? passed : rest.take_front(sizes[at]).vec();
-    rest = rest.drop_front(sizesName.empty() ? 0 : sizes[at]);
-    Val wanted = fn::types_of(fn::arguments(block));
-    if (wanted != given)
-      invalid("passes (" + Twine(showAll(given)) + ") to `" + successor.slot.name +
-              "`, a block that takes (" + showAll(wanted.asList()) + ")");
-  }
-}
-
-static void verifyRegion(Scope &scope, const OpInfo::Region &wanted, mlir::Region &region,
-                         bool isLowered) {
-  StringRef name = wanted.slot.name;
-  if (region.empty()) {
-    bool hasArguments = wanted.arguments && !wanted.arguments->empty();
-    if (wanted.slot.arity != Arity::Optional && (hasArguments || !wanted.ends.empty()))
-      invalid("needs a block in its region `" + name + "`");
-    return;
-  }
-  if (wanted.arguments) {
-    Val types = fn::types_of(fn::arguments(&region));
-    Fields groups = split(scope, "argument", *wanted.arguments, types.asList());
-    for (const Slot &slot : *wanted.arguments)
-      checkSlot(scope, slot, groups[slot.name].asList(), isLowered);
-  }
-  for (mlir::Block &block : region) {
-    Operation *last = block.empty() ? nullptr : &block.back();
-    if (!wanted.ends.empty() &&
-        (!last || (!last->getNumSuccessors() && last->getName().getStringRef() != wanted.ends)))
-      invalid("needs its region `" + name + "` to end with " + wanted.ends);
-  }
-}
-
-static void verifyTraits(const OpInfo &info, Operation *op) {
-  Val types = Val::listOf(op->getOperandTypes()) + Val::listOf(op->getResultTypes());
-  if ((info.has("Idempotent") || info.has("Involution")) && !llvm::all_equal(types.asList()))
-    invalid("needs one type for its operands and its result, not " + showAll(types.asList()));
-  Operation *parent = op->getParentOp();
-  if (parent && !info.parents.empty() &&
-      !llvm::is_contained(info.parents, parent->getName().getStringRef()))
-    invalid("expects parent op " + showAll(Val::listOf(info.parents).asList(), " or "));
-}
-
-LogicalResult verify(const OpInfo &info, Operation *op) {
-  Environment environment(op->getContext());
-  Scope scope(info, op);
-  for (const Attr &attr : info.attributes)
-    attr.checkKind(scope.attributes.get(attr.key()));
-  bool isLowered = checkTypes(scope);
-  for (const Attr &attr : info.attributes)
-    attr.checkRange(scope.attributes.get(attr.key()), scope);
-  for (const OpInfo::Successor &successor : info.successors)
-    verifySuccessor(scope, successor);
-  for (const OpInfo::Region &wanted : info.regions)
-    for (const Val &region : scope.values[wanted.slot.name].asList())
-      verifyRegion(scope, wanted, *region.asRegion(), isLowered);
-  verifyTraits(info, op);
-  for (const Check &check : info.checks)
-    check.run(scope);
-  if (faulted())
-    return op->emitOpError() << environment.fault.message;
-  return llvm::success();
-}
-
 bool mayHold(const OpInfo &info, Operation *op, Formula condition) {
-  Environment environment(op->getContext());
+  Environment environment(op);
   Scope scope(info, op);
   return bool(condition(scope)) || faulted();
-}
-
-//===-- Inference for builders and parsers --------------------------------===//
-
-static void require(const Scope &scope, StringRef slot) {
-  if (!scope.types.count(slot))
-    invalid("cannot infer the type of `" + slot + "`");
-}
-
-LogicalResult inferResults(const OpInfo &info, mlir::MLIRContext *context,
-                           std::optional<mlir::Location> location, mlir::ValueRange operands,
-                           mlir::NamedAttrList attributes,
-                           llvm::SmallVectorImpl<mlir::Type> &results) {
-  Environment environment(context);
-  Scope scope;
-  scope.info = &info;
-  scope.attributes = attributes;
-  scope.values = split(scope, "operand", info.operands, Val::listOf(operands).asList());
-  for (auto &[name, group] : scope.values)
-    scope.types[name] = fn::types_of(group);
-  inferTypes(scope);
-  for (const Slot &slot : info.results) {
-    require(scope, slot.name);
-    llvm::append_range(results, typesIn(scope.types[slot.name]));
-  }
-  if (faulted())
-    return mlir::emitOptionalError(location, "'", info.name, "' op ", environment.fault.message);
-  return llvm::success();
-}
-
-MissingTypes::MissingTypes(const OpInfo &info, mlir::AsmParser &parser,
-                           const mlir::NamedAttrList &attributes)
-    : parser(parser), environment(parser.getContext()) {
-  scope.info = &info;
-  scope.attributes = attributes;
-}
-
-void MissingTypes::attribute(StringRef name, mlir::Attribute value) {
-  if (value)
-    scope.attributes.set(name, value);
-}
-
-void MissingTypes::count(StringRef slot, size_t count) { scope.values[slot] = List(count); }
-
-void MissingTypes::known(StringRef slot, ArrayRef<mlir::Type> types) {
-  scope.types[slot] =
-      fn::each(Val::listOf(types), [](const Val &type) { return type; }, fn::present);
-}
-
-ParseResult MissingTypes::infer(ArrayRef<StringRef> wanted) {
-  inferTypes(scope);
-  for (StringRef slot : wanted)
-    require(scope, slot);
-  if (faulted())
-    return parser.emitError(parser.getNameLoc()) << environment.fault.message;
-  return llvm::success();
-}
-
-void MissingTypes::get(StringRef slot, mlir::Type &type) {
-  const List &found = scope.types[slot].asList();
-  type = found.empty() ? nullptr : found[0].type;
-}
-
-void MissingTypes::get(StringRef slot, llvm::SmallVectorImpl<mlir::Type> &types) {
-  llvm::append_range(types, typesIn(scope.types[slot]));
 }
 } // namespace odsgen

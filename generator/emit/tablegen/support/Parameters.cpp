@@ -1,6 +1,6 @@
 // The formats of types and attributes.
 
-#include "Support.h"
+#include "Formats.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace odsgen {
@@ -40,10 +40,11 @@ bool ParameterParser::custom(llvm::function_ref<OptionalParseResult()> parse, bo
 }
 
 bool ParameterParser::variable(size_t index, bool isNeeded, bool isQualified) {
-  Attr attr = isQualified ? qualified(info.parameters[index]) : info.parameters[index];
-  return custom(
-      [&] { return parseValue(parser, attr, found[index], isNeeded, shortDialectOf(info)); },
-      isNeeded);
+  auto parse = [&] {
+    return parseValue(parser, info.parameters[index], found[index], isNeeded, isQualified,
+                      shortDialectOf(info));
+  };
+  return custom(parse, isNeeded);
 }
 
 bool ParameterParser::inOrder(ArrayRef<size_t> indices) {
@@ -71,8 +72,14 @@ bool ParameterParser::byName(ArrayRef<size_t> indices) {
   for (bool more = llvm::any_of(waiting, isFirst) || (!first.empty() && *after == '='); more;) {
     StringRef key = wordAt(ahead(parser));
     auto next = llvm::find_if(waiting, [&](size_t at) { return info.parameters[at].name == key; });
-    if (next == waiting.end())
-      return fail("`" + key + "` is given twice, or is no parameter here");
+    if (next == waiting.end()) {
+      List names;
+      for (size_t at : waiting)
+        names.push_back(info.parameters[at].name);
+      bool isRepeated = llvm::any_of(indices, [&](size_t at) { return info.parameters[at].name == key; });
+      return fail("`" + key + (isRepeated ? "` is given twice" : "` is no parameter here") +
+                  didYouMean(key, names));
+    }
     if (!literal(key, true) || !literal("=", true) || !variable(*next, true))
       return false;
     waiting.erase(next);
@@ -92,6 +99,24 @@ void ParameterParser::set(size_t index, const Val &value) {
   found[index] = info.parameters[index].store(value);
 }
 
+static size_t indexOfType(const ParametricInfo &info) {
+  auto found = llvm::find_if(info.parameters, [](const Attr &attr) { return attr.name == "type"; });
+  return found - info.parameters.begin();
+}
+
+mlir::Type ParametricInfo::impliedType() const {
+  mlir::Attribute given = parameters[indexOfType(*this)].orDefault(nullptr);
+  return given ? llvm::cast<mlir::TypeAttr>(given).getValue() : mlir::NoneType::get(context());
+}
+
+void ParameterParser::selfType(mlir::Type type) {
+  size_t at = indexOfType(info);
+  if (info.hasSelfType)
+    set(at, type ? type : info.impliedType());
+  else if (type && found[at] && found[at] != mlir::TypeAttr::get(type))
+    fail("its type is " + show(found[at]) + ", not " + show(type));
+}
+
 Val ParameterParser::finish() {
   List values;
   for (auto [index, attr] : llvm::enumerate(info.parameters)) {
@@ -100,7 +125,7 @@ Val ParameterParser::finish() {
     values.push_back(get(index));
   }
   if (faulted())
-    fail(info.name + " " + environment.fault.message);
+    fail(environment.fault.about(info.name));
   auto emitError = [&] { return parser.emitError(start); };
   if (hasFailed || failed(info.verify(emitError, context(), [&] { return values; })))
     return {};

@@ -1,9 +1,47 @@
 // Patterns, folds and rewrites.
 
 #include "Draft.h"
+#include "mlir/IR/RegionKindInterface.h"
 
 namespace odsgen {
 using mlir::Operation;
+
+void Search::chooseOrder(Operation *op) {
+  if (op->getNumOperands() != 2 || op->getOperand(0) == op->getOperand(1) ||
+      op->getOperand(0).getType() != op->getOperand(1).getType())
+    return;
+  swaps.resize(std::max(swaps.size(), met + 1));
+  if (swaps[met++] && !swapped.erase(op))
+    swapped.insert(op);
+}
+
+bool Search::backtrack() {
+  constexpr size_t mostTries = 256;
+  while (!swaps.empty() && swaps.back())
+    swaps.pop_back();
+  if (swaps.empty() || ++tries == mostTries)
+    return false;
+  swaps.back() = true;
+  swapped.clear();
+  met = 0;
+  return true;
+}
+
+/// Each cycle in a graph region has such an op. A rule that saw through it might never end.
+static bool closesCycle(Operation *op) {
+  if (!op->getParentOp() || mlir::mayHaveSSADominance(*op->getParentRegion()))
+    return false;
+  llvm::SetVector<Operation *> reached;
+  for (mlir::Value operand : op->getOperands())
+    if (Operation *later = operand.getDefiningOp();
+        later && later->getBlock() == op->getBlock() && !later->isBeforeInBlock(op))
+      reached.insert(later);
+  for (size_t at = 0; at < reached.size() && !reached.contains(op); ++at)
+    for (mlir::Value operand : reached[at]->getOperands())
+      if (operand.getDefiningOp())
+        reached.insert(operand.getDefiningOp());
+  return reached.contains(op);
+}
 
 namespace match {
 Pattern op(const OpInfo &info, Parts parts) {
@@ -13,9 +51,13 @@ Pattern op(const OpInfo &info, Parts parts) {
                                       : nullptr;
     if (!op || op->getName().getStringRef() != info.name)
       return false;
+    if (found.value && closesCycle(op))
+      return false;
     // A rule rebuilds what it matched at its root, which other lanes may reach.
     if (info.has("Convergent") && op->getBlock() != Environment::current().root->getBlock())
       return false;
+    if (info.has("Commutative"))
+      Environment::current().search.chooseOrder(op);
     Scope scope(info, op);
     // A part that is left out matches only when it is absent or the default.
     auto isLeftOut = [&](StringRef name) {
@@ -82,13 +124,36 @@ Pattern items(std::vector<Pattern> first, Pattern rest) {
 }
 } // namespace match
 
-Val applyRule(const Rule &rule, const OpInfo &info, Operation *op) {
-  Scope scope(info, op);
+std::optional<Scope> admit(const Rule &rule, const OpInfo *info, Operation *op) {
+  Fields bindings;
+  if ((rule.pattern && !rule.pattern()(op, bindings)) || faulted())
+    return std::nullopt;
+  Scope scope = info ? Scope(*info, op) : Scope();
+  scope.op = op;
+  Draft *draft = Environment::current().draft;
+  for (auto &[name, bound] : bindings)
+    scope.names[name] = draft && name != "_" ? draft->seen(bound) : bound;
+  return (rule.guard && !rule.guard(scope)) || faulted() ? std::nullopt : std::optional(scope);
+}
+
+Val applyRule(const Rule &rule, const OpInfo *info, Operation *op) {
   Environment::current().root = op;
-  if ((rule.pattern && !rule.pattern()(op, scope.names)) || faulted() ||
-      (rule.guard && !rule.guard(scope)) || faulted())
+  std::optional<Scope> scope = admit(rule, info, op);
+  return scope ? rule.replacement(*scope) : Val();
+}
+
+Val TypeRule::apply(const Val &subject) const {
+  if (subject.is(Val::Type) == isAttribute)
     return {};
-  return rule.replacement(scope);
+  Scope scope;
+  Val named = scope.names[name] = isAttribute ? caseOrAttribute(subject.attribute) : subject;
+  Val among = source(scope);
+  bool isFor = among.is(Val::Case) ? named == among && named.cases->storage == among.cases->storage
+                                   : bool(fn::isa(subject, among));
+  if (!isFor || (guard && !guard(scope)))
+    return {};
+  Val found = replacement(scope);
+  return isAttribute ? attributeFor(found) : found;
 }
 
 //===-- Folds -------------------------------------------------------------===//
@@ -114,7 +179,7 @@ static bool holdsAt32Bits(const Rule &rule, const OpInfo &info, Operation *op, c
   if (!fn::contains(fn::each(types, fn::elem), mlir::IndexType::get(context())))
     return true;
   Environment::current().indexBits = 32;
-  List narrow = flatten(applyRule(rule, info, op));
+  List narrow = flatten(applyRule(rule, &info, op));
   bool agree = narrow.size() == wide.size();
   for (auto [one, other, type] : llvm::zip(wide, narrow, op->getResultTypes())) {
     auto reading = [&, type = type](const Val &item) {
@@ -132,7 +197,7 @@ static mlir::OpFoldResult foldResult(const Val &item, mlir::Type type, Operation
   if (item.value)
     return item.value;
   // The constant op that would hold it knows how it is kept.
-  Draft draft(op->getLoc(), op->getName().getDialectNamespace(), Draft::Rewrite);
+  Draft draft(op, Draft::Rewrite);
   mlir::Value made = draft.constant(bare(item), type);
   llvm::SmallVector<mlir::OpFoldResult> held;
   return made && succeeded(made.getDefiningOp()->fold(held)) ? held[0] : nullptr;
@@ -149,7 +214,7 @@ static mlir::Attribute heldConstant(const OpInfo &info, Operation *op) {
 
 LogicalResult fold(const OpInfo &info, Operation *op, ArrayRef<mlir::Attribute> constants,
                    llvm::SmallVectorImpl<mlir::OpFoldResult> &results) {
-  Environment environment(op->getContext());
+  Environment environment(op);
   environment.folded = op;
   environment.constants = constants;
   if (info.has("ConstantLike"))
@@ -160,7 +225,7 @@ LogicalResult fold(const OpInfo &info, Operation *op, ArrayRef<mlir::Attribute> 
     if (!results.empty())
       break;
     Fault fault = trap([&] {
-      List items = flatten(applyRule(rule, info, op));
+      List items = flatten(applyRule(rule, &info, op));
       if (items.size() == op->getNumResults() && holdsAt32Bits(rule, info, op, items))
         for (auto [item, type] : llvm::zip(items, op->getResultTypes()))
           results.push_back(foldResult(item, type, op));
@@ -168,6 +233,9 @@ LogicalResult fold(const OpInfo &info, Operation *op, ArrayRef<mlir::Attribute> 
     if (fault || llvm::is_contained(results, mlir::OpFoldResult()))
       results.clear();
   }
+  // To MLIR, the op's own result would mean that the op has changed in place.
+  if (llvm::any_of(op->getResults(), [&](mlir::Value own) { return llvm::is_contained(results, mlir::OpFoldResult(own)); }))
+    results.clear();
   return llvm::success(!results.empty());
 }
 
@@ -180,19 +248,13 @@ public:
       : RewritePattern(root.name, /*benefit=*/1, context), root(root), rules(std::move(rules)) {}
 
   LogicalResult matchAndRewrite(Operation *op, mlir::PatternRewriter &rewriter) const override {
-    for (const Rule &rule : rules) {
-      Environment environment(op->getContext());
-      Draft draft(op->getLoc(), op->getName().getDialectNamespace(), Draft::Rewrite);
-      Val replacement = applyRule(rule, root, op);
-      if (replacement.is(Val::None))
-        continue;
-      llvm::SmallVector<mlir::Value> values = draft.results(replacement, op);
-      if (faulted())
-        continue;
-      draft.commit(rewriter, values);
-      rewriter.replaceOp(op, values);
-      return llvm::success();
-    }
+    Environment environment(op);
+    Draft draft(op, Draft::Rewrite);
+    for (const Rule &rule : rules)
+      if (draft.attempt(rule, &root)) {
+        draft.commit(rewriter);
+        return llvm::success();
+      }
     return llvm::failure();
   }
 

@@ -50,13 +50,7 @@ public:
       invalid(needs + "` to be (" + showAll(wanted.asList()) + "), not (" + showAll(found) + ")");
     for (const Val &type : found)
       if ((wanted.is(Val::Type) || wanted.is(Val::Set)) && !fn::isa(type, wanted))
-        invalid(needs + "` to be " + (wanted.is(Val::Set) ? describe(slot.text) : show(wanted)) +
-                ", not " + show(type));
-  }
-
-private:
-  std::string describe(StringRef set) const {
-    return (isLowered ? "the LLVM form of " : "") + set.str();
+        invalid(needs + "` to be " + show(wanted) + likeFirst(slot) + ", not " + show(type));
   }
 
   /// A type, a set of types or a list of types; none where that is not known yet.
@@ -64,7 +58,7 @@ private:
     if (row.count(slot.name))
       return row[slot.name];
     if (!slot.type)
-      return scope.generics.count(slot.text) ? scope.generics[slot.text] : Val();
+      return scope.generics.count(slot.generic) ? scope.generics[slot.generic] : Val();
     Val wanted;
     Fault fault =
         trap([&] { wanted = evaluate(slot.type, scope, "the type of `" + slot.name + "`"); });
@@ -73,6 +67,20 @@ private:
     if (isLowered && !wanted.is(Val::Items) && !fn::isa(wanted, fn::known("LLVMType")))
       return fn::lowered_set(wanted);
     return wanted;
+  }
+
+private:
+  /// A clause that names the part which bound the slot's generic.
+  std::string likeFirst(const Slot &slot) const {
+    std::vector<StringRef> sharers;
+    for (const Attr &attr : info.attributes)
+      if (attr.generic == slot.generic)
+        sharers.push_back(attr.name);
+    for (const Slot &other : info.slots())
+      if (other.generic == slot.generic)
+        sharers.push_back(other.name);
+    bool isFirst = slot.generic.empty() || sharers.empty() || sharers[0] == slot.name;
+    return isFirst ? "" : ", as `" + sharers[0].str() + "` is";
   }
 
   void inferSlot(const Slot &slot) {
@@ -92,34 +100,42 @@ private:
                                                                         : found->second.asList()[0];
   }
 
+  Fields firstTypes(ArrayRef<Slot> slots) const {
+    Fields found;
+    for (const Slot &slot : slots)
+      if (Val type = firstType(slot.name))
+        found[slot.name] = type;
+    return found;
+  }
+
   /// Finds the generics from the known types, and the cells on which all rows agree.
   void bind(bool takesFirst) {
-    Fields key;
-    for (const Slot &slot : info.slots())
-      if (Val type = firstType(slot.name))
-        key[slot.name] = type;
+    Fields key = firstTypes(info.slots());
     for (const Attr &attr : info.attributes)
       if (auto typed = llvm::dyn_cast_if_present<mlir::TypedAttr>(scope.attributes.get(attr.key())))
         if (!attr.generic.empty())
-          bindOpen(attr.generic, key[attr.generic] = typed.getType(), attr.name);
+          key[attr.generic] = typed.getType();
     if (!table.columns.empty() && !lookUp(key, takesFirst))
       refuse();
     for (auto &[name, cell] : row)
       if (llvm::none_of(info.slots(),
                         [&, name = name](const Slot &slot) { return slot.name == name; }))
         scope.generics[name] = cell;
+    for (const Attr &attr : info.attributes)
+      if (key.count(attr.generic) && scope.attributes.get(attr.key()))
+        bindOpen(attr.generic, key[attr.generic], attr.name);
     for (const Slot &slot : info.slots())
-      if (Val type = firstType(slot.name); type && !slot.type && !scope.generics.count(slot.text))
-        bindOpen(slot.text, type, slot.name);
+      if (key.count(slot.name) && !scope.generics.count(slot.generic))
+        bindOpen(slot.generic, key[slot.name], slot.name);
   }
 
   void bindOpen(StringRef name, const Val &type, StringRef by) {
     for (const OpInfo::Generic &generic : info.generics) {
       if (generic.name != name)
         continue;
-      Val allowed = generic.bound(scope);
-      if (!fn::isa(type, isLowered ? fn::lowered_set(allowed) : allowed))
-        invalid("needs `" + by + "` to be " + describe(generic.text) + ", not " + show(type));
+      Val allowed = isLowered ? fn::lowered_set(generic.bound(scope)) : generic.bound(scope);
+      if (!fn::isa(type, allowed))
+        invalid("needs `" + by + "` to be " + show(allowed) + ", not " + show(type));
       scope.generics[name] = type;
     }
   }
@@ -146,40 +162,57 @@ private:
     return isFound;
   }
 
+  std::string given(ArrayRef<Slot> slots) const {
+    List types;
+    for (const Slot &slot : slots)
+      llvm::append_range(types, scope.types.count(slot.name) ? scope.types[slot.name].asList()
+                                                             : List(1, "_"));
+    return showAll(types);
+  }
+
+  std::string accepted(ArrayRef<Slot> slots, ArrayRef<Val> cells) const {
+    List types;
+    for (const Slot &slot : slots) {
+      size_t at = llvm::find(table.columns, slot.name) - table.columns.begin();
+      Val type = at < table.columns.size() ? cells[at] : Val(slot.generic);
+      Scope nothing;
+      if (slot.type && trap([&] { type = slot.type(nothing); }))
+        type = "_";
+      types.push_back(show(type) + slot.suffix().str());
+    }
+    return showAll(types);
+  }
+
   void refuse() {
     constexpr size_t mostShown = 32;
-    auto spell = [&](llvm::function_ref<Val(const Slot &)> typeOf) {
-      auto side = [&](ArrayRef<Slot> slots) {
-        List types;
-        for (const Slot &slot : slots)
-          types.push_back(typeOf(slot) ? typeOf(slot) : Val("_"));
-        return "(" + showAll(types) + ")";
-      };
-      return side(info.operands) + " -> " + side(info.results);
-    };
-    std::string message = "has no overload for " +
-                          spell([&](const Slot &slot) { return firstType(slot.name); }) +
-                          "; it accepts";
-    ArrayRef<Val> rest = cellsOf(table);
-    size_t width = table.columns.size();
-    for (size_t shown = 0; !rest.empty() && shown < mostShown; ++shown) {
-      message += "\n    " + spell([&](const Slot &slot) {
-                   size_t at = llvm::find(table.columns, slot.name) - table.columns.begin();
-                   return at < width ? rest[at] : Val(slot.text);
-                 });
-      rest = rest.drop_front(width);
+    std::string asked = "(" + given(info.operands) + ")";
+    if (lookUp(firstTypes(info.operands), /*takesFirst=*/true))
+      asked += " -> " + given(info.results);
+    std::vector<std::string> lines;
+    llvm::StringSet<> seen;
+    for (ArrayRef<Val> rest = cellsOf(table); !rest.empty();
+         rest = rest.drop_front(table.columns.size())) {
+      std::string results = accepted(info.results, rest);
+      std::string line = "(" + accepted(info.operands, rest) + ") -> " +
+                         (info.results.size() == 1 ? results : "(" + results + ")");
+      if (seen.insert(line).second && lines.size() < mostShown)
+        lines.push_back(line);
     }
-    invalid(message +
-            (rest.empty() ? "" : "\n    and " + llvm::utostr(rest.size() / width) + " more"));
+    if (seen.size() > mostShown)
+      lines.push_back("and " + llvm::utostr(seen.size() - mostShown) + " more");
+    invalid("has no overload for " + asked + "\nnote: it accepts" +
+            (info.has("Unrollable") ? ", with any leading dimensions" : "") + "\n    " +
+            llvm::join(lines, "\n    "));
   }
 
   /// Makes an `Unrollable` op's vectors 1-D, and gives one of them as it was.
   VectorType stripLeading() {
     std::vector<VectorType> vectors;
-    for (auto &[name, types] : scope.types)
-      for (const Val &type : types.asList())
-        if (auto lanes = llvm::dyn_cast<VectorType>(type.type); lanes && info.has("Unrollable"))
-          vectors.push_back(lanes);
+    for (const Slot &slot : info.has("Unrollable") ? info.slots() : std::vector<Slot>())
+      if (scope.types.count(slot.name))
+        for (const Val &type : scope.types[slot.name].asList())
+          if (auto lanes = llvm::dyn_cast<VectorType>(type.type))
+            vectors.push_back(lanes);
     if (llvm::all_of(vectors, [](VectorType type) { return type.getRank() < 2; }))
       return nullptr;
     for (VectorType type : vectors)
@@ -227,7 +260,7 @@ static bool bySomeSignature(Scope &scope, llvm::function_ref<void(Signature)> ac
   if (fault && scope.info->has("Dual")) {
     scope.types = given;
     scope.generics.clear();
-    fault.message += "; it also takes the LLVM form of all its types, but not a mix";
+    fault.message += "\nnote: it also takes the LLVM form of all its types, but not a mix";
     if (!trap([&] { action(Signature(scope, isLowered = true)); }))
       fault = {};
   }
@@ -247,6 +280,8 @@ bool checkTypes(Scope &scope) {
 void bindGenerics(Scope &scope) {
   bySomeSignature(scope, [](Signature signature) { signature.check(/*onlyBinds=*/true); });
 }
+
+Val expectedType(Scope &scope, const Slot &slot) { return Signature(scope, scope.info->isRaw).expected(slot); }
 
 void checkSlot(Scope &scope, const Slot &slot, const List &types, bool isLowered) {
   Signature(scope, isLowered).checkSlot(slot, types);

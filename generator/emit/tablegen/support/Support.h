@@ -14,6 +14,7 @@ namespace mlir {
 class ConversionTarget;
 class LLVMTypeConverter;
 class RewritePatternSet;
+class SuccessorOperands;
 } // namespace mlir
 
 namespace odsgen {
@@ -71,6 +72,10 @@ struct EnumInfo {
   mlir::Attribute (*store)(mlir::MLIRContext *, uint64_t) = nullptr;
 };
 
+/// None, or null, for what is no case of it.
+std::optional<uint64_t> readCase(const EnumInfo &info, mlir::Attribute attribute);
+mlir::Attribute storeCase(const EnumInfo &info, const Val &given);
+
 /// What an attribute holds.
 struct Kind {
   enum Form {
@@ -97,7 +102,9 @@ struct Kind {
     AffineSet,
     AnyInteger,
     AnyFloat,
-    Typed
+    Typed,
+    Union,
+    Interface
   };
   bool holds(mlir::Attribute attribute) const;
   Val read(mlir::Attribute attribute) const;
@@ -105,17 +112,23 @@ struct Kind {
   /// The type of the numbers of a dense array; null for any other kind.
   mlir::Type denseType() const;
   Kind itemKind() const;
+  /// For `Dialect` and `Named`, with its `#`.
+  std::string attributeName() const;
   /// Whether a format spells its numbers as whole attributes.
   bool itemsShowType() const;
 
   Form form = Attribute;
-  /// As the definition spells it; for `Dialect` and `Named`, the attribute's name.
+  /// How a message describes it.
   StringRef text;
-  /// A number's type, or the set that a type is out of.
+  /// A number's type, a type's set, or the name of a dialect's attribute or of an interface.
   Formula value = nullptr;
   const EnumInfo *cases = nullptr;
+  /// A list's item, or the choices of a union.
   std::vector<Kind> item = {};
 };
+
+Val isKind(const Val &attribute, const Kind &kind);
+Val asKind(const Val &attribute, const Kind &kind);
 
 /// An attribute of an op, or a parameter of a type or an attribute.
 struct Attr {
@@ -150,10 +163,15 @@ struct ParametricInfo {
   LogicalResult verify(Emitter emitError, mlir::MLIRContext *context,
                        llvm::function_ref<List()> values) const;
 
+  /// The self type of an attribute whose text gives none.
+  mlir::Type impliedType() const;
+
   StringRef name;
   std::vector<Attr> parameters;
   std::vector<Check> checks;
   bool isShortNested = false;
+  /// Whether its parameter `type` is spelled only after it, as in `#d.a : i32`.
+  bool hasSelfType = false;
   List (*read)(const Val &instance) = nullptr;
   Val (*make)(const List &parameters) = nullptr;
   /// Without the name in front. A type goes in a `TypeAttr`.
@@ -166,6 +184,10 @@ Val construct(StringRef name, const Fields &parameters);
 /// By name; empty for what no .ods file defines.
 Fields parametersOf(const Val &instance);
 std::string nameOf(const Val &instance);
+/// Also of a number, a string or an enum's case.
+mlir::Attribute attributeFor(const Val &value);
+/// The case, if it is an enum's attribute, and else the attribute.
+Val caseOrAttribute(mlir::Attribute attribute);
 llvm::SmallVector<mlir::Type> typesIn(const Val &list);
 
 //===-- Ops ---------------------------------------------------------------===//
@@ -176,12 +198,12 @@ enum class Arity { One, Optional, Variadic };
 struct Slot {
   StringRef name;
   Arity arity = Arity::One;
-  /// The type as the definition spells it. With no formula, it names a generic or
-  /// the overload table has it.
-  StringRef text = "";
+  /// With neither, the overload table has its type.
+  StringRef generic = "";
   Formula type = nullptr;
   /// For a list of lists of operands, the attribute that holds their lengths.
   StringRef sizes = "";
+  StringRef suffix() const { return arity == Arity::One ? "" : arity == Arity::Optional ? "?" : "..."; }
 };
 
 /// Every legal choice of the finite generics, with the types that follow from it.
@@ -194,6 +216,7 @@ struct Table {
 using Pattern = std::function<bool(const Val &found, Fields &bindings)>;
 
 struct Rule {
+  StringRef name;
   Formula replacement = nullptr, guard = nullptr;
   Pattern (*pattern)() = nullptr;
   /// For an `intrinsic` clause; the replacement is then the list of its arguments.
@@ -202,9 +225,20 @@ struct Rule {
   const OpInfo &(*wrapped)() = nullptr;
 };
 
+/// A `convert` of a type or an attribute.
+struct TypeRule {
+  /// What the subject becomes; none where the rule is not for it.
+  Val apply(const Val &subject) const;
+
+  /// What its expressions call the subject.
+  StringRef name;
+  Formula source, replacement, guard;
+  bool isAttribute;
+};
+
 struct OpInfo {
   struct Generic {
-    StringRef name, text;
+    StringRef name;
     Formula bound;
   };
   struct Region {
@@ -215,6 +249,8 @@ struct OpInfo {
   struct Successor {
     Slot slot;
     std::vector<StringRef> operands;
+    /// Whether they are one list of any types, which passes may add to and drop from.
+    bool areFree;
   };
   bool has(StringRef trait) const { return llvm::is_contained(traits, trait); }
   const Attr *attribute(StringRef name) const;
@@ -223,7 +259,7 @@ struct OpInfo {
   std::vector<Slot> regionSlots() const;
   std::vector<Slot> successorSlots() const;
   /// The same op on LLVM's types, with nothing left to decide.
-  OpInfo raw(StringRef name, const Rule &intrinsic) const;
+  OpInfo raw(StringRef name, const Rule &intrinsic, bool hasOwnTypes) const;
 
   StringRef name;
   /// The open ones. The finite ones are columns of `overloads`.
@@ -235,8 +271,12 @@ struct OpInfo {
   std::vector<Successor> successors;
   std::vector<StringRef> traits, parents;
   std::vector<Check> checks;
+  /// From the first that looks a symbol up. The symbol table's verifier runs them.
+  std::vector<Check> symbolChecks;
   std::vector<Rule> folds, lowerings;
   bool isRaw = false;
+  /// Whether it may be invalid in another parent.
+  bool needsItsParent = false;
 };
 
 /// Adds the types that follow from the known ones.
@@ -246,18 +286,27 @@ bool checkTypes(Scope &scope);
 void bindGenerics(Scope &scope);
 /// The last dimension of a vector; any other type as it is.
 Val rowType(const Val &type);
+/// A type, a set of types or a list of types; none where that is not known yet.
+Val expectedType(Scope &scope, const Slot &slot);
 void checkSlot(Scope &scope, const Slot &slot, const List &types, bool isLowered);
+/// The lengths of the lists in a slot that holds a list of lists. Raises unless they fit.
+ArrayRef<int32_t> innerSizes(Scope &scope, const Slot &slot);
 /// Divides a flat list among the slots, by `NOUNSegmentSizes` where there is need.
 Fields split(const Scope &scope, StringRef noun, ArrayRef<Slot> slots, const List &items);
 bool needsSizes(const OpInfo &info, StringRef noun, ArrayRef<Slot> slots);
 /// An undefined expression makes the IR invalid.
 Val evaluate(Formula formula, Scope &scope, const Twine &what);
 
+/// The whole verifier but for `symbolChecks`, and what MLIR's own checks of regions.
 LogicalResult verify(const OpInfo &info, mlir::Operation *op);
+LogicalResult verifySymbolUses(mlir::Operation *op, mlir::SymbolTableCollection &symbols);
 LogicalResult inferResults(const OpInfo &info, mlir::MLIRContext *context,
                            std::optional<mlir::Location> location, mlir::ValueRange operands,
                            mlir::NamedAttrList attributes,
                            llvm::SmallVectorImpl<mlir::Type> &results);
+
+/// Whether a `CastLike` op takes those types.
+bool castsBetween(const OpInfo &info, mlir::TypeRange inputs, mlir::TypeRange outputs);
 
 template <typename OpT>
 mlir::NamedAttrList attributesOf(mlir::MLIRContext *context, mlir::DictionaryAttr given,
@@ -293,6 +342,7 @@ struct Registry {
   static Registry &prepare(mlir::Dialect *dialect, ArrayRef<StringRef> needed);
   void add(const OpInfo &op);
   void add(const ParametricInfo &parametric);
+  void add(const EnumInfo &cases) { enums[cases.storage] = &cases; }
 
   struct Implementation {
     /// Null for an op that no .ods file defines.
@@ -302,22 +352,49 @@ struct Registry {
   llvm::StringSet<> dialects;
   llvm::StringMap<const OpInfo *> ops;
   llvm::StringMap<const ParametricInfo *> parametrics;
-  /// The `ConstantLike` ops of each dialect.
-  llvm::StringMap<std::vector<const OpInfo *>> constants;
-  /// By op, and then by interface.
+  /// Those that are stored as an attribute, by its name.
+  llvm::StringMap<const EnumInfo *> enums;
+  /// By dialect, in the order of their definitions.
+  llvm::StringMap<std::vector<const OpInfo *>> opsOf;
+  /// By the name of an op, a type or an attribute, and then by interface.
   llvm::StringMap<std::map<StringRef, Implementation>> interfaces;
+  /// By interface, each `extend` of types or attributes.
+  llvm::StringMap<std::vector<std::pair<Kind, Implementation>>> models;
 };
+
+/// Gives the dialect's ops upstream's interfaces. It comes after all is in the registry.
+void attachInterfaces(mlir::Dialect *dialect);
+
+/// For `BranchOpInterface`.
+mlir::SuccessorOperands successorOperands(mlir::Operation *op, unsigned index);
+mlir::Block *takenSuccessor(mlir::Operation *op, ArrayRef<mlir::Attribute> constants);
 
 /// For the methods of an interface. Gives nothing where the answer is not to be had.
 template <typename T>
-std::optional<T> answer(mlir::Operation *op, StringRef interface, StringRef question,
+std::optional<T> answer(const Val &subject, StringRef interface, StringRef question,
                         llvm::function_ref<List()> arguments) {
-  Environment environment(op->getContext());
-  Val found = fn::ask((Val(List{op, interface, question}) + arguments()).asList());
+  std::optional<Environment> environment;
+  if (subject.is(Val::Op))
+    environment.emplace(static_cast<mlir::Operation *>(subject.pointer));
+  else
+    environment.emplace(subject.type ? subject.type.getContext() : subject.attribute.getContext());
+  Val found = fn::ask((Val(List{subject, interface, question}) + arguments()).asList());
   T converted = as<T>(found);
   return faulted() || found.is(Val::None) ? std::nullopt : std::optional<T>(converted);
 }
 
+/// Null for an op that the plug-in does not define.
+const OpInfo *infoOf(mlir::Operation *op);
+/// Whether one of upstream's ops has what upstream calls that interface of the prelude's.
+bool hasNamesake(mlir::Operation *op, StringRef interface);
+Val askNamesake(mlir::Operation *op, StringRef interface, StringRef question);
+/// Also for upstream's ops, where upstream has such a trait.
+bool hasTrait(mlir::Operation *op, StringRef trait);
+/// Gives a named op of `linalg` the region that upstream's builders would.
+void addImplicitBody(mlir::Operation *op);
+/// The op itself or the nearest around it that is isolated from above, or else the outermost.
+mlir::Operation *isolatedAround(mlir::Operation *op);
+bool leavesRegion(mlir::Operation *terminator);
 const List &cellsOf(const Table &table);
 
 //===-- Rules -------------------------------------------------------------===//
@@ -354,174 +431,9 @@ void addRewrites(mlir::RewritePatternSet &patterns, const OpInfo &root, std::vec
 /// `rules` are tried before the op's own clauses.
 void addLowering(mlir::RewritePatternSet &patterns, mlir::ConversionTarget &target,
                  mlir::LLVMTypeConverter &converter, const OpInfo &root, std::vector<Rule> rules);
-void addTypeRule(mlir::LLVMTypeConverter &converter, StringRef name, Formula source,
-                 Formula replacement, Formula guard);
-
-//===-- Formats -----------------------------------------------------------===//
-
-/// The text from the next token on.
-const char *ahead(mlir::AsmParser &parser);
-/// The keyword that `text` begins with.
-StringRef wordAt(const char *text);
-/// Fails, in silence, unless it is next.
-ParseResult parseLiteral(mlir::AsmParser &parser, StringRef text);
-
-/// As a format spells it. Where it need not be there, gives nothing if it is not next.
-mlir::OptionalParseResult parseValue(mlir::AsmParser &parser, const Attr &attr,
-                                     mlir::Attribute &found, bool isNeeded,
-                                     StringRef shortDialect = "");
-void printValue(mlir::AsmPrinter &printer, const Attr &attr, mlir::Attribute value,
-                StringRef shortDialect = "");
-/// An enum's case, without what its attribute prints around it.
-llvm::FailureOr<uint64_t> parseCases(mlir::AsmParser &parser, const EnumInfo &cases);
-void printCases(mlir::AsmPrinter &printer, const EnumInfo &cases, uint64_t value);
-
-template <typename T>
-llvm::FailureOr<T> parseCasesAs(mlir::AsmParser &parser, const EnumInfo &cases) {
-  Environment environment(parser.getContext());
-  llvm::FailureOr<uint64_t> value = parseCases(parser, cases);
-  return failed(value) ? llvm::FailureOr<T>() : static_cast<T>(*value);
-}
-
-template <typename T>
-mlir::OptionalParseResult parseAs(mlir::AsmParser &parser, const Attr &attr, T &value,
-                                  bool isNeeded) {
-  mlir::Attribute found;
-  mlir::OptionalParseResult outcome = parseValue(parser, attr, found, isNeeded);
-  if (found && !(value = llvm::dyn_cast<T>(found)))
-    return parser.emitError(parser.getNameLoc()) << "expected " << attr.kind.text;
-  return outcome;
-}
-
-/// For what may be left out.
-inline ParseResult orNothing(mlir::OptionalParseResult outcome) {
-  return outcome.has_value() ? *outcome : ParseResult(llvm::success());
-}
-
-/// The same attribute, spelled in full.
-inline Attr qualified(Attr attr) {
-  attr.kind.form = Kind::Attribute;
-  return attr;
-}
-
-/// Works out the types that an op's format leaves out.
-class MissingTypes {
-public:
-  MissingTypes(const OpInfo &info, mlir::AsmParser &parser, const mlir::NamedAttrList &attributes);
-  void attribute(StringRef name, mlir::Attribute value);
-  void count(StringRef slot, size_t count);
-  void known(StringRef slot, ArrayRef<mlir::Type> types);
-  ParseResult infer(ArrayRef<StringRef> wanted);
-  void get(StringRef slot, mlir::Type &type);
-  void get(StringRef slot, llvm::SmallVectorImpl<mlir::Type> &types);
-
-private:
-  mlir::AsmParser &parser;
-  Environment environment;
-  Scope scope;
-};
-
-/// The directives that generated formats name.
-namespace directives {
-using Operand = mlir::OpAsmParser::UnresolvedOperand;
-using Types = llvm::SmallVectorImpl<mlir::Type>;
-
-/// The types of an optional or a variadic part, which start a group.
-mlir::OptionalParseResult parseSomeTypes(mlir::AsmParser &parser, mlir::Type &type);
-mlir::OptionalParseResult parseSomeTypes(mlir::AsmParser &parser, Types &types);
-void printSomeTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::Type type);
-void printSomeTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types);
-
-/// The same outside a group. Where the operands come first, they say how many follow.
-template <typename T> ParseResult parseAnyTypes(mlir::AsmParser &parser, T &types) {
-  return orNothing(parseSomeTypes(parser, types));
-}
-ParseResult parseAnyTypes(mlir::AsmParser &parser, std::optional<Operand> operand,
-                          mlir::Type &type);
-ParseResult parseAnyTypes(mlir::AsmParser &parser, ArrayRef<Operand> operands, Types &types);
-template <typename... T>
-void printAnyTypes(mlir::AsmPrinter &printer, mlir::Operation *op, T... operandsAndTypes) {
-  printSomeTypes(printer, op, std::get<sizeof...(T) - 1>(std::tie(operandsAndTypes...)));
-}
-
-/// `4x?xf32`
-ParseResult parseShape(mlir::AsmParser &parser, llvm::SmallVector<int64_t> &shape,
-                       mlir::Type &element);
-ParseResult parseShape(mlir::AsmParser &parser, mlir::DenseI64ArrayAttr &shape,
-                       mlir::Type &element);
-ParseResult parseShape(mlir::AsmParser &parser, mlir::DenseI64ArrayAttr &shape,
-                       mlir::TypeAttr &element);
-void printShape(mlir::AsmPrinter &printer, ArrayRef<int64_t> shape, mlir::Type element);
-void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
-                mlir::Type element);
-void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
-                mlir::TypeAttr element);
-} // namespace directives
-
-/// With the block and the terminator that the custom form may leave out.
-mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
-                                      mlir::Region &region, bool isNeeded);
-mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
-                                      llvm::SmallVectorImpl<std::unique_ptr<mlir::Region>> &regions,
-                                      bool);
-void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info, size_t index,
-                 llvm::MutableArrayRef<mlir::Region> regions);
-
-/// The steps of parsing a type or an attribute. After a failure they do nothing.
-class ParameterParser {
-public:
-  ParameterParser(const ParametricInfo &info, mlir::AsmParser &parser);
-  /// Each tells whether it was there, and fails if it was needed and was not.
-  bool literal(StringRef text, bool isNeeded);
-  bool variable(size_t index, bool isNeeded, bool isQualified = false);
-  bool inOrder(ArrayRef<size_t> indices);
-  bool byName(ArrayRef<size_t> indices);
-  bool custom(llvm::function_ref<mlir::OptionalParseResult()> parse, bool isNeeded);
-  /// In the parameter's C++ form.
-  Val get(size_t index) const;
-  void set(size_t index, const Val &value);
-  /// The verified type or attribute; none after a failure.
-  Val finish();
-
-private:
-  bool fail(const Twine &message);
-
-  const ParametricInfo &info;
-  mlir::AsmParser &parser;
-  llvm::SMLoc start;
-  Environment environment;
-  std::vector<mlir::Attribute> found;
-  bool hasFailed = false;
-};
-
-class ParameterPrinter {
-public:
-  ParameterPrinter(const ParametricInfo &info, mlir::AsmPrinter &printer,
-                   mlir::MLIRContext *context, const Val &instance);
-  bool isPresent(ArrayRef<size_t> indices) const;
-  void variable(StringRef lead, size_t index, bool isQualified = false);
-  void inOrder(StringRef lead, ArrayRef<size_t> indices);
-  void byName(StringRef lead, ArrayRef<size_t> indices);
-
-private:
-  const ParametricInfo &info;
-  mlir::AsmPrinter &printer;
-  Environment environment;
-  std::vector<mlir::Attribute> given;
-};
-
-/// For the `parser` and the `printer` of a parameter in TableGen.
-template <typename T>
-llvm::FailureOr<T> parseParameter(mlir::AsmParser &parser, const ParametricInfo &info,
-                                  size_t index) {
-  ParameterParser steps(info, parser);
-  if (!steps.variable(index, /*isNeeded=*/true))
-    return llvm::failure();
-  return as<T>(steps.get(index));
-}
-
-void printParameter(mlir::AsmPrinter &printer, const ParametricInfo &info, size_t index,
-                    const Val &value, mlir::MLIRContext *context);
+void addTypeRule(mlir::LLVMTypeConverter &converter, const TypeRule &rule);
+/// Upstream's `--convert-to-llvm` leaves out `scf`, and so would refuse a rule that makes it.
+void addControlFlowLowering(mlir::RewritePatternSet &patterns);
 
 /// The value of a parameter, as its C++ type holds it.
 Val cppForm(const Attr &attr, mlir::Attribute attribute);

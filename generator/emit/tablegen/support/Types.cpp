@@ -1,8 +1,8 @@
 // What an expression can ask of a type, and how it derives one from another.
 
-#include "Support.h"
+#include "Draft.h"
+#include "Formats.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
-#include "mlir/Transforms/DialectConversion.h"
 
 namespace odsgen {
 using mlir::ComplexType;
@@ -28,6 +28,8 @@ llvm::SmallVector<Type> typesIn(const Val &list) {
 }
 
 std::string nameOf(const Val &instance) {
+  if (auto opaque = llvm::dyn_cast_if_present<mlir::OpaqueAttr>(instance.attribute))
+    return ("#" + opaque.getDialectNamespace().strref() + "." + wordAt(opaque.getAttrData().data())).str();
   if (instance.is(Val::Attribute))
     return "#" + instance.attribute.getAbstractAttribute().getName().str();
   return "!" + instance.asType().getAbstractType().getName().str();
@@ -83,7 +85,7 @@ Val construct(StringRef name, const Fields &parameters) {
     return constructLLVM(name.split('.').second, parameters);
   const ParametricInfo *info = Registry::of(context()).parametrics.lookup(name);
   if (!info)
-    return invalid("cannot make a " + name + " in C++");
+    return missing("needs to make a " + name + ", which has no C++ form");
   List values;
   for (const Attr &attr : info->parameters) {
     auto given = parameters.find(attr.name);
@@ -172,6 +174,30 @@ Val space(In of) {
   return number ? Val(number.getValue()) : undefined(show(of) + " has no numbered memory space");
 }
 
+Val memory_space(In of) {
+  auto type = llvm::dyn_cast<mlir::BaseMemRefType>(of.asType());
+  if (!type || llvm::isa<mlir::IntegerAttr>(type.getMemorySpace() ? type.getMemorySpace() : attributeFor(0)))
+    return space(of);
+  auto text = llvm::dyn_cast<mlir::StringAttr>(type.getMemorySpace());
+  return text ? Val(text.getValue()) : caseOrAttribute(type.getMemorySpace());
+}
+
+Val encoding(In of) {
+  auto type = llvm::dyn_cast<mlir::RankedTensorType>(of.asType());
+  return type ? Val(type.getEncoding()) : parameter(of, "encoding", {});
+}
+
+Val item_types(In of) {
+  auto type = llvm::dyn_cast<mlir::TupleType>(of.asType());
+  Val found = type ? Val::listOf(type.getTypes()) : parameter(of, "types", {});
+  return found ? found : undefined(show(of) + " is no tuple");
+}
+
+Val leaves(In of) {
+  return llvm::isa<mlir::TupleType>(of.asType()) ? concatenated(each(item_types(of), leaves).asList())
+                                                 : as_list(of);
+}
+
 Val inputs(In of) {
   auto type = llvm::dyn_cast<mlir::FunctionType>(of.asType());
   Val found = type ? Val::listOf(type.getInputs()) : parameter(of, "inputs", {});
@@ -211,8 +237,40 @@ Val memref(In dims, In element) {
   return checked(MemRefType::getChecked(silently, as<Sizes>(dims), element.asType()));
 }
 
-Val tensor(In dims, In element) {
-  return checked(mlir::RankedTensorType::getChecked(silently, as<Sizes>(dims), element.asType()));
+Val tensor(In dims, In element, In encoding) {
+  return checked(mlir::RankedTensorType::getChecked(silently, as<Sizes>(dims), element.asType(),
+                                                    encoding ? attributeFor(encoding) : nullptr));
+}
+
+Val tuple_type(In items) { return mlir::TupleType::get(context(), typesIn(items)); }
+
+Val with_encoding(In of, In encoding) {
+  return llvm::isa<mlir::RankedTensorType>(of.asType()) ? tensor(shape(of), elem(of), encoding)
+                                                        : undefined(show(of) + " is no ranked tensor");
+}
+
+Val with_space(In of, In space) {
+  mlir::Attribute wanted = space.is(Val::None) ? nullptr : attributeFor(space);
+  if (auto type = llvm::dyn_cast<MemRefType>(of.asType()))
+    return checked(MemRefType::getChecked(silently, type.getShape(), type.getElementType(),
+                                          type.getLayout(), wanted));
+  if (auto type = llvm::dyn_cast<mlir::UnrankedMemRefType>(of.asType()))
+    return checked(mlir::UnrankedMemRefType::getChecked(silently, type.getElementType(), wanted));
+  return undefined(show(of) + " is not a memref");
+}
+
+Val with_shape(In of, In dims) {
+  if (llvm::isa<mlir::TensorType>(of.asType()))
+    return tensor(dims, elem(of), encoding(of));
+  if (auto type = llvm::dyn_cast<mlir::BaseMemRefType>(of.asType()))
+    return with_space(memref(dims, elem(of)), type.getMemorySpace());
+  if (llvm::isa<VectorType>(of.asType()))
+    return vector(dims, elem(of), scalable(of) ? scalable_dims(of) : false);
+  Fields parameters = parametersOf(of);
+  if (!parameters.count("shape"))
+    return undefined(show(of) + " has no shape");
+  parameters["shape"] = dims;
+  return construct(nameOf(of), parameters);
 }
 
 Val complex_type(In element) {
@@ -262,19 +320,24 @@ Val narrow(In of) {
 }
 
 Val lowered(In item) {
-  const mlir::TypeConverter *converter = Environment::current().converter;
-  if (!converter)
+  Environment &environment = Environment::current();
+  if (!environment.converter)
     return unknown("there is no converter here");
   if (item.is(Val::Items))
-    return each(item, lowered);
-  if (auto number = llvm::dyn_cast_if_present<mlir::IntegerAttr>(item.attribute)) {
-    Type type = lowered(number.getType()).asType();
-    return mlir::IntegerAttr::get(type, number.getValue().sextOrTrunc(bits(type).asInt()));
-  }
-  if (!item.is(Val::Type))
+    return concatenated(each(item, [](In one) { return as_list(lowered(one)); }).asList());
+  if (item.is(Val::Type))
+    return environment.converter(item);
+  if (item.value && environment.draft)
+    return environment.draft->lowered(item);
+  if (item.is(Val::Constant) && item.type)
+    return constant(item.items->front(), lowered(item.type));
+  if (!llvm::isa_and_present<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseIntOrFPElementsAttr>(item.attribute))
     return item;
-  Type found = converter->convertType(item.type);
-  return found ? Val(found) : undefined(show(item) + " has no LLVM type");
+  Val type = member(item, "type"), element = lowered(elem(type));
+  if (element == elem(type) || isa(element, known("Float")) != isa(elem(type), known("Float")))
+    return item;
+  return constantOf(elem(type) == type ? attribute_number(item) : attribute_numbers(item),
+                    with_elem(type, element).asType());
 }
 } // namespace fn
 } // namespace odsgen

@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace mlir {
-class TypeConverter;
+class SymbolTableCollection;
 } // namespace mlir
 
 namespace odsgen {
@@ -46,7 +46,8 @@ struct Val {
     Builder,
     Items,
     Choices,
-    Set
+    Set,
+    Lambda
   };
 
   Val();
@@ -107,13 +108,18 @@ struct Val {
   /// Of a constant's bits, at which `==` wraps; zero for a plain integer.
   unsigned width = 0;
   double real = 0;
+  /// Of a set, the name of the dialect's type that all its members are instances of.
   std::string string;
   mlir::Type type;
   mlir::Attribute attribute;
   mlir::Value value;
+  /// Where the value was read as an operand.
+  mlir::OpOperand *use = nullptr;
   void *pointer = nullptr;
   const EnumInfo *cases = nullptr;
+  /// Also a finite set's members, the parts of an open one's description, and a `do`'s parameters.
   std::shared_ptr<const List> items;
+  /// An open set's test, or a `do`'s body.
   std::shared_ptr<const Function> test;
 };
 
@@ -137,6 +143,9 @@ Val operator-(const Val &operand);
 /// How a value reads in a message.
 std::string show(const Val &value);
 std::string showAll(const List &items, StringRef separator = ", ");
+std::string plural(size_t count, StringRef noun);
+/// A clause to end a message with; empty where no candidate is near.
+std::string didYouMean(StringRef name, const List &candidates);
 
 /// MLIR is built without exceptions. So the first fault is kept, evaluation goes on
 /// with harmless values, and whoever started it looks at the end.
@@ -148,35 +157,60 @@ struct Fault {
     /// An expression has no meaning, as with a division by zero.
     Undefined,
     /// The IR breaks its definition.
-    Invalid
+    Invalid,
+    /// The plug-in lacks what the definition needs. Nothing traps this.
+    Missing
   };
   explicit operator bool() const { return kind != None; }
+  /// The whole message, about that op, type or attribute.
+  std::string about(StringRef owner) const;
 
   Kind kind = None;
+  /// It goes on from the owner's name, unless it starts with that in quotes.
   std::string message;
+};
+
+/// Backtracks over the orders of commutative operands.
+struct Search {
+  void chooseOrder(mlir::Operation *op);
+  /// Prepares the next try, if there is one.
+  bool backtrack();
+
+  /// For each commutative op, in the order that the match meets them.
+  std::vector<bool> swaps;
+  /// The ops whose operands are read in the other order.
+  llvm::SmallPtrSet<mlir::Operation *, 4> swapped;
+  size_t met = 0, tries = 0;
 };
 
 /// What this thread's expressions are evaluated in, while it lives.
 struct Environment {
   explicit Environment(mlir::MLIRContext *context);
+  /// For a hook that cannot fail. What is `Missing` is reported at the op, and fails the pass.
+  explicit Environment(mlir::Operation *op);
   Environment(const Environment &) = delete;
   ~Environment();
   static Environment &current();
+  static bool exists();
 
   mlir::MLIRContext *context;
   unsigned indexBits = 64;
   unsigned depth = 0;
-  const mlir::TypeConverter *converter = nullptr;
+  /// In a conversion, what a type becomes. In a pass that may be a list.
+  Function converter;
   Draft *draft = nullptr;
   /// The op that a rule is being tried on.
   mlir::Operation *root = nullptr;
   /// In a fold, the op and what the caller knows its operands to be.
   mlir::Operation *folded = nullptr;
   ArrayRef<mlir::Attribute> constants;
+  Search search;
+  mlir::SymbolTableCollection *symbols = nullptr;
   Fault fault;
 
 private:
   Environment *outer;
+  mlir::Operation *blamed = nullptr;
 };
 
 mlir::MLIRContext *context();
@@ -185,10 +219,17 @@ Val raise(const Fault &fault);
 Val unknown(const Twine &message);
 Val undefined(const Twine &message);
 Val invalid(const Twine &message);
+Val missing(const Twine &message);
 /// The fault that `body` raises, which goes no further.
 Fault trap(llvm::function_ref<void()> body);
 /// Runs the body of a `def`, unless a fault or endless recursion stops it.
 Val call(llvm::function_ref<Val()> body);
+
+/// Runs `body`, and keeps back those of this thread's diagnostics that `takes` accepts.
+void intercept(mlir::MLIRContext *context, llvm::function_ref<bool(mlir::Diagnostic &)> takes,
+               llvm::function_ref<void()> body);
+/// Whether it is the mark that makes the verifier fail after something was `Missing`.
+bool marksMissing(mlir::NamedAttribute attribute);
 
 /// A type, an attribute or an integer, in MLIR's spelling.
 Val literal(StringRef text);

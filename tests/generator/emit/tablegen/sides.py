@@ -1,6 +1,7 @@
 """Runs programs through odsgen and through stock `mlir-opt` with a plug-in."""
 
 import re
+from bisect import bisect
 from pathlib import Path
 
 from tests.support.commands import odsgen, tool
@@ -25,6 +26,9 @@ _WORDS = """
 """.split()  # noqa: SIM905
 _WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
 _PART = re.compile(r", %\w+|\b[a-z]+ %\w+| \{[^{}\n]*\}|\bwide |\bpacked |, \w+(?=>)")
+_ERROR = re.compile(
+    r"^(?:within split at <stdin>:(\d+) offset |<stdin>):(\d+):\d+: error: (.*)", re.M
+)
 
 
 def samples():
@@ -53,35 +57,52 @@ def _parts(output, count):
     return parts
 
 
-def in_cpp(plugin, programs, *options):
-    """What is printed for each program; None where it is refused."""
+def _joined(programs):
+    return SEPARATOR.join(f"{program}\n" for program in programs)
+
+
+def _mlir_opt(plugin, programs, *options):
     load = f"--load-dialect-plugin={plugin}", "--mlir-print-local-scope"
-    text = SEPARATOR.join(f"{program}\n" for program in programs)
+    text = _joined(programs)
     done = tool("mlir-opt", *load, "--split-input-file", *options, input=text)
     assert done.status in (0, 1), done.messages[-3000:]
-    return _parts(done.output, len(programs))
+    return done
+
+
+def _odsgen_opt(defs, programs, *options):
+    text = _joined(programs)
+    return odsgen("opt", "--defs", defs, "--split-input-file", *options, input=text)
+
+
+def _errors(programs, messages):
+    """For each program, the line and the first line of text of each error."""
+    lines = _joined(programs).splitlines(True)
+    starts = [at for at, line in enumerate(lines, 1) if line == SEPARATOR]
+    found = [[] for _ in programs]
+    for start, line, text in _ERROR.findall(messages):
+        line = int(line) + int(start or 1) - 1
+        found[bisect(starts, line - 1)].append((line, text))
+    return found
+
+
+def in_cpp(plugin, programs, *options):
+    """What is printed for each program; None where it is refused."""
+    return _parts(_mlir_opt(plugin, programs, *options).output, len(programs))
 
 
 def in_python(programs, *options, defs=FIXTURES / "long.ods"):
-    def run(batch):
-        text = SEPARATOR.join(f"{program}\n" for program in batch)
-        definitions = "--defs", defs, "--split-input-file"
-        return text, odsgen("opt", *definitions, *options, input=text)
-
-    text, done = run(programs)
-    lines = {
-        int(line)
-        for line in re.findall(r"^<stdin>:(\d+):\d+: error", done.messages, re.M)
-    }
-    starts = [
-        at for at, line in enumerate(text.splitlines(True), 1) if line == SEPARATOR
-    ]
-    refused = {sum(start < line for start in starts) for line in lines}
-    accepted = [program for at, program in enumerate(programs) if at not in refused]
-    done = run(accepted)[1] if refused else done
+    done = _odsgen_opt(defs, programs, *options)
+    errors = _errors(programs, done.messages)
+    accepted = [p for p, refusals in zip(programs, errors, strict=True) if not refusals]
+    done = _odsgen_opt(defs, accepted, *options) if any(errors) else done
     assert done.status == 0, done.messages
     printed = iter(_parts(done.output, len(accepted)) if accepted else ())
-    return [None if at in refused else next(printed) for at in range(len(programs))]
+    return [None if refusals else next(printed) for refusals in errors]
+
+
+def errors_of_both(plugin, programs, defs=FIXTURES / "long.ods"):
+    sides = _odsgen_opt(defs, programs), _mlir_opt(plugin, programs)
+    return [_errors(programs, done.messages) for done in sides]
 
 
 def numbered(text):

@@ -116,6 +116,7 @@ def test_a_dialect_that_is_gone_leaves_no_file():
     ("text", "arguments", "message"),
     [
         ("dialect index op a()", [], "stock MLIR has a dialect `index` already"),
+        ("dialect d pass cse = [canonicalize]", [], "stock MLIR has a pass `cse` already"),
         ("alias A = i32", [], "define no dialect"),
         ("dialect d op a(x: nothing)", [], "d.ods:1:19: error: unknown type"),
         ("dialect d", ["missing.cpp"], "missing.cpp: error: there is no such file"),

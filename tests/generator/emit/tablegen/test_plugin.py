@@ -1,5 +1,6 @@
 """The plug-in and the Python dialect accept, refuse, print and fold the same programs."""
 
+import re
 from random import Random
 
 import pytest
@@ -10,6 +11,7 @@ from odsgen.generator.check import check
 from tests.generator.emit.tablegen.sides import (
     FIXTURES,
     edited,
+    errors_of_both,
     in_cpp,
     in_python,
     numbered,
@@ -26,6 +28,8 @@ from tests.support.random_formats import (
 )
 
 GENERIC = "--mlir-print-op-generic"
+# Stock MLIR rounds the digits of an `f16` in another way.
+OF_A_VERIFIER = re.compile(r"['!#]?(long|kin)\.(?!.*e-\d+ : b?f16)")
 FORMATS = {"seed": 0, "ops": 30, "parametrics": 10}
 
 
@@ -138,13 +142,16 @@ def test_folds_give_the_same_constants(plugin):
     assert_alike(programs, ours, in_cpp(plugin, programs, "--canonicalize"))
 
 
+def command_of(side, plugin):
+    if side == "python":
+        return f"odsgen opt --defs {FIXTURES / 'long.ods'}"
+    return f"mlir-opt --load-dialect-plugin={plugin}"
+
+
 @pytest.mark.parametrize("side", ["python", "c++"])
 def test_canonicalization(plugin, side):
     file = FIXTURES / "canonical.mlir"
-    command = {
-        "python": f"odsgen opt --defs {FIXTURES / 'long.ods'}",
-        "c++": f"mlir-opt --load-dialect-plugin={plugin}",
-    }[side]
+    command = command_of(side, plugin)
     pipeline(f"{command} {file} --split-input-file --canonicalize | FileCheck {file}")
 
 
@@ -156,22 +163,31 @@ def test_conversion_to_llvm(plugin):
     )
 
 
-@pytest.mark.parametrize(
-    ("program", "message"),
-    [
-        ("long.settings 4", "needs `count` in 1..3 | 200, not 4"),
-        ("long.call @nobody", "names @nobody, which is not defined"),
-        (
-            "module attributes {long.a = #long.field<9>} {}",
-            '9 is "not" prime?? $0 é\\',
-        ),
-        (
-            "func.func @f(%a: vector<8xi32>) { long.mul %a, %a : vector<8xi32> }",
-            "it accepts\n    (vector<8xi8>, vector<8xi8>) -> (vector<8xi16>)",
-        ),
-    ],
-)
-def test_errors_say_what_is_wrong(plugin, program, message):
+@pytest.mark.parametrize("side", ["python", "c++"])
+def test_one_file_of_expected_errors_serves_both(plugin, side):
+    options = "--split-input-file --verify-diagnostics"
+    pipeline(f"{command_of(side, plugin)} {FIXTURES / 'refused.mlir'} {options}")
+
+
+def test_edited_programs_are_refused_in_the_same_words(plugin):
+    random = Random(11)
+    generic = in_cpp(plugin, samples(), GENERIC)
+    programs = list({edited(text, random): 0 for text in generic for _ in range(20)})
+    compared = 0
+    for program, *sides in zip(
+        programs, *errors_of_both(plugin, programs), strict=True
+    ):
+        ours, theirs = (
+            {e for e in side if OF_A_VERIFIER.match(e[1])} for side in sides
+        )
+        # Of two faults in one op, stock's parser finds that of an attribute's kind first.
+        if ours and theirs and not re.search("Sizes = array<(?!i32)", program):
+            assert theirs <= ours, program
+            compared += 1
+    assert compared > 60
+
+
+def test_users_text_stays_text_in_an_error(plugin):
+    program = "module attributes {long.a = #long.field<9>} {}"
     done = tool("mlir-opt", f"--load-dialect-plugin={plugin}", input=program)
-    assert done.status == 1
-    assert message in done.messages
+    assert '9 is "not" prime?? $0 é\\' in done.messages
