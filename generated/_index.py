@@ -86,6 +86,10 @@ PASSES: dict[str, tuple[str, str]] = {
         "Turns loops and conditions into blocks and branches.",
     ),
     "convert-to-llvm": ("passes", "Lowers everything to the llvm dialect."),
+    "convert-vector-to-scf": (
+        "vector",
+        "Turns transfers on memrefs, and prints of vectors, into loads, stores and `scf` loops.",
+    ),
     "cse": ("passes", "Eliminates common subexpressions."),
     "distribute-lanes": (
         "passes",
@@ -113,6 +117,18 @@ PASSES: dict[str, tuple[str, str]] = {
         "Turns affine ops into those of `arith`, `scf`, `memref` and `vector`.",
     ),
     "lower-to-raw": ("passes", "Converts only native ops, to raw ops with casts."),
+    "lower-vector-accumulations": (
+        "vector",
+        "Turns `contract`, `outerproduct`, `multi_reduction` and `scan` into arithmetic on rows.",
+    ),
+    "lower-vector-mask": (
+        "vector",
+        "Applies each `vector.mask` to the op that it holds.",
+    ),
+    "lower-vector-multi-reduction": (
+        "vector",
+        "Turns `multi_reduction` into arithmetic on rows.",
+    ),
     "reconcile-unrealized-casts": (
         "passes",
         "Removes conversion casts that cancel out.",
@@ -210,8 +226,10 @@ RULES: Modules = {
     "rewrite memref.collapse_shape": ["memref"],
     "rewrite memref.copy": ["memref"],
     "rewrite memref.dim": ["memref"],
+    "rewrite memref.load": ["vector"],
     "rewrite memref.memory_space_cast": ["memref"],
     "rewrite memref.rank": ["memref"],
+    "rewrite memref.store": ["vector"],
     "rewrite scf.execute_region": ["scf"],
     "rewrite scf.for": ["scf"],
     "rewrite scf.if": ["scf"],
@@ -225,6 +243,7 @@ RULES: Modules = {
     "rewrite vector.create_mask": ["vector"],
     "rewrite vector.extract": ["vector"],
     "rewrite vector.from_elements": ["vector"],
+    "rewrite vector.mask": ["vector"],
     "rewrite vector.maskedload": ["vector"],
     "rewrite vector.maskedstore": ["vector"],
     "rewrite vector.shape_cast": ["vector"],
@@ -233,8 +252,11 @@ RULES: Modules = {
     "select arith.muli": ["arm_neon"],
 }
 LOWERED_BY: Modules = {
+    "Accumulation": ["vector"],
     "ComplexArithmetic": ["complex"],
+    "Masking": ["vector"],
     "Structured": ["linalg"],
+    "Transfer": ["vector"],
     "affine": ["affine"],
     "linalg": ["linalg"],
     "scf": ["scf"],

@@ -17,6 +17,7 @@ from odsgen.compiler.execution.emulators import qemu_command
 from odsgen.compiler.execution.exchange import Report, exchange
 from odsgen.compiler.execution.forwarding import CELLS_SIZE, HostFunctions
 from odsgen.compiler.execution.guest import Message, build_guest
+from odsgen.compiler.execution.printf import Request, formatted
 from odsgen.compiler.execution.signature import BUFFER_ALIGNMENT, Signature
 from odsgen.compiler.target import Target
 from odsgen.generator.runtime.support.diagnostics import Note, error
@@ -40,7 +41,7 @@ def run_emulated(
         program, log = Path(folder, "kernel"), Path(folder, "printed")
         functions = HostFunctions(build_guest(code, target, signature, program))
         channel, guest_end = socket.socketpair()
-        with guest_end, log.open("wb") as output:
+        with guest_end, log.open("ab") as output:
             qemu = subprocess.Popen(
                 [*command, program],
                 stdin=guest_end.fileno(),
@@ -48,7 +49,7 @@ def run_emulated(
                 stderr=output,
                 preexec_fn=confine,
             )
-        guest = _Guest(channel, target.get("pointer_bits") // 8, functions)
+        guest = _Guest(channel, target.get("pointer_bits") // 8, functions, log)
         report, status = None, None
         try:
             report = exchange(guest, signature, arguments)
@@ -75,7 +76,7 @@ class _Guest:
     """The program that `build_guest` made. Once it has died, a ConnectionError is raised."""
 
     def __init__(
-        self, channel: socket.socket, pointer_size: int, functions: HostFunctions
+        self, channel: socket.socket, pointer_size: int, functions: HostFunctions, log: Path
     ) -> None:
         # A default timeout, if the caller has set one, is no limit on a kernel.
         channel.settimeout(None)
@@ -84,6 +85,7 @@ class _Guest:
         self._channel = channel
         self._header = Struct("<3Q" if pointer_size == 8 else "<3I")
         self._functions = functions
+        self._log = log
 
     def allocate(self, size: int) -> int:
         if size >> 8 * self.pointer_size:
@@ -110,9 +112,30 @@ class _Guest:
             self.has_answered = True
             if kind == Message.DONE:
                 return int(operand)
-            if kind != Message.FORWARD:
+            if kind == Message.PRINT:
+                self._print(operand)
+            elif kind == Message.FORWARD:
+                self._send(self._functions.answer(operand, self._receive(CELLS_SIZE)))
+            else:
                 raise _Aborted
-            self._send(self._functions.answer(operand, self._receive(CELLS_SIZE)))
+
+    def _print(self, format: int) -> None:
+        def ask(request: Request, operand: int = 0) -> None:
+            self._send((operand << 8 | request).to_bytes(8, "little"))
+
+        def argument(request: Request) -> bytes:
+            ask(request)
+            return self._receive(8)
+
+        def text_at(address: int) -> bytes:
+            ask(Request.TEXT, address % (1 << 56))
+            return self._receive(self._serve())
+
+        text = formatted(text_at(format), self.pointer_size, argument, text_at)
+        # The guest waits, so this stays in order with what it writes there itself.
+        with self._log.open("ab") as output:
+            output.write(text)
+        ask(Request.RETURN, len(text))
 
     def _tell(self, message: Message, first: int, second: int) -> None:
         self._send(self._header.pack(message, first, second))

@@ -34,6 +34,7 @@ class Message(IntEnum):
     DONE = 5  # a result
     FORWARD = 6  # the function's number; its cells follow, and are sent back
     ABORT = 7
+    PRINT = 8  # the address of a format; `printf.py` has what follows
 
 
 def build_guest(
@@ -44,7 +45,7 @@ def build_guest(
     machine = target._machine
     assert machine is not None
     entry = entry_symbol(signature.name)
-    runtime = _runtime(target, entry)
+    runtime = _runtime("guest.ll", target, entry)
     kernel = read_symbols(code)
     if entry not in kernel.exported:
         raise signature.no_entry_point()
@@ -63,6 +64,9 @@ def build_guest(
         for name in missing:
             if ir := routines.definition(name, target) or system_routine(name, target):
                 runtime += ir
+            elif name == "printf":
+                runtime += _runtime("guest_printf.ll", target, entry)
+                runtime += emulator_fact(target, "va_arg")
             elif function := forwarding.forwarded(name, target):
                 runtime += forwarding.guest_stub(len(functions), function, word)
                 functions.append(function)
@@ -85,9 +89,9 @@ def build_guest(
     return functions
 
 
-def _runtime(target: Target, entry: str) -> str:
+def _runtime(file: str, target: Target, entry: str) -> str:
     bits = target.get("pointer_bits")
-    template = Template(Path(__file__).with_name("guest.ll").read_text())
+    template = Template(Path(__file__).with_name(file).read_text())
     return template.substitute(
         {message.name: message.value for message in Message},
         entry="".join(f"\\{byte:02X}" for byte in entry.encode()),

@@ -43,11 +43,13 @@ def call(
     name: str,
     arguments: Sequence[SSAValue],
     result: Attribute | None = None,
+    varargs: Sequence[SSAValue] | None = None,
 ) -> Any:
     """The result, or None. The module may declare the function, or define it for a bare target."""
-    wanted = llvm.FuncType(result or llvm.VoidType(), [v.type for v in arguments])
+    inputs, is_variadic = [v.type for v in arguments], varargs is not None
+    wanted = llvm.FuncType(result or llvm.VoidType(), inputs, is_variadic)
     # Stock MLIR declares `puts` so, and its output may be lowered further here.
-    without_result = llvm.FuncType(llvm.VoidType(), wanted.inputs)
+    without_result = llvm.FuncType(llvm.VoidType(), inputs, is_variadic)
     is_ignored = result != llvm.PtrType()
     found = symbols.symbols_in(symbols.table_of(rewriter.root)).get(name)
     if found is None:
@@ -60,7 +62,7 @@ def call(
             Note("it is here; rename it", place_of(found)),
         )
     elif (declared := _llvm_type(found, rewriter)) == without_result and is_ignored:
-        result = None
+        result, wanted = None, without_result
     elif declared != wanted:
         raise error(
             f"{rewriter.root.name} calls C's `{name}` as {wanted},"
@@ -68,7 +70,13 @@ def call(
             place_of(rewriter.root),
             Note("it is here", place_of(found)),
         )
-    return rewriter.build(llvm.CallOp, arguments, name, result=result).result
+    return rewriter.build(
+        llvm.CallOp,
+        [*arguments, *(varargs or ())],
+        name,
+        var_callee_type=wanted if is_variadic else None,
+        result=result,
+    ).result
 
 
 def _is_defined(symbol: Operation) -> bool:

@@ -74,6 +74,9 @@ def _define_targets() -> list[ods.TargetDefinition]:
                                 if ods.is_met("aarch64.sme")
                                 else ""
                             ),
+                            "va_arg": lambda op: _target_defaults._extern_llvm_ir(
+                                "aarch64_va_arg.ll"
+                            ),
                             "routine_features": "+sve,+sme",
                             "routines": {
                                 "__arm_tpidr2_save": lambda op: "mrs x16, TPIDR2_EL0; "

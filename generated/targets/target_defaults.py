@@ -28,7 +28,7 @@ _extern_bytes_moved = ods.Extern(
 _extern_llvm_ir = ods.Extern(
     "llvm_ir",
     "odsgen.compiler.target.facts:llvm_ir",
-    "target_defaults.ods:128:8",
+    "target_defaults.ods:130:8",
     globals(),
     returns=str,
 )
@@ -130,6 +130,7 @@ def _define_targets() -> list[ods.TargetDefinition]:
                             "vector_options": "",
                             "routines": {},
                             "routine_features": "",
+                            "va_arg": lambda op: _extern_llvm_ir("va_arg.ll"),
                             "linker_symbols": (),
                         },
                         "cpu_detection": {

@@ -3,12 +3,7 @@
 
 from __future__ import annotations
 
-import typing as _typing
-
 from odsgen.generator.runtime import ods
-
-if _typing.TYPE_CHECKING:
-    import odsgen.generated.dialects.arith as _arith_types
 
 ods.require_format(2, globals())
 
@@ -18,42 +13,6 @@ _arith = DIALECT.use("arith")
 _vector = DIALECT.use("vector")
 _llvm = DIALECT.use("llvm")
 _prelude = DIALECT.use("prelude")
-
-
-@ods.stored("#vector.kind", spellings={"and_": "and", "or_": "or"})
-class Kind(ods.Enum):
-    """The cases of Kind."""
-
-    add = 0
-    mul = 1
-    minui = 2
-    minsi = 3
-    minnumf = 4
-    maxui = 5
-    maxsi = 6
-    maxnumf = 7
-    and_ = 8
-    or_ = 9
-    xor = 10
-    minimumf = 11
-    maximumf = 12
-
-
-_KindName = _typing.Literal[
-    "add",
-    "mul",
-    "minui",
-    "minsi",
-    "minnumf",
-    "maxui",
-    "maxsi",
-    "maxnumf",
-    "and",
-    "or",
-    "xor",
-    "minimumf",
-    "maximumf",
-]
 
 
 def _def_lanes_below(Row: ods.Anything, bound: ods.Anything) -> ods.Anything:
@@ -124,170 +83,6 @@ def _def_mask_shape(T: ods.Anything) -> ods.Anything:
 
 def _def_is_below(at: ods.Anything, bounds: ods.Anything) -> ods.Anything:
     return ods.all_true(at[d] < bounds[d] for d in ods.indices(ods.length(at)))
-
-
-def _def_is_ordered(kind: ods.Anything, T: ods.Anything) -> ods.Anything:
-    return ods.isa(ods.elem(T), ods.Float) and (kind == Kind.add or kind == Kind.mul)
-
-
-def _def_combines(kind: ods.Anything, T: ods.Anything) -> ods.Anything:
-    return (
-        ods.isa(T, ods.Float)
-        if ods.contains(
-            (Kind.minnumf, Kind.maxnumf, Kind.minimumf, Kind.maximumf), kind
-        )
-        else ods.isa(T, ods.union(ods.Int, ods.Signed, ods.Unsigned, _type("index")))
-        or _def_is_ordered(kind, T)
-    )
-
-
-def _def_reduced(
-    kind: ods.Anything,
-    row: ods.Anything,
-    flags: ods.Anything,
-) -> ods.Anything:
-    return (
-        ods.build(_llvm.IntrVectorReduceAddOp, in_=row)
-        if kind == Kind.add
-        else (
-            ods.build(_llvm.IntrVectorReduceMulOp, in_=row)
-            if kind == Kind.mul
-            else (
-                ods.build(_llvm.IntrVectorReduceAndOp, in_=row)
-                if kind == Kind.and_
-                else (
-                    ods.build(_llvm.IntrVectorReduceOrOp, in_=row)
-                    if kind == Kind.or_
-                    else (
-                        ods.build(_llvm.IntrVectorReduceXorOp, in_=row)
-                        if kind == Kind.xor
-                        else (
-                            ods.build(_llvm.IntrVectorReduceUminOp, in_=row)
-                            if kind == Kind.minui
-                            else (
-                                ods.build(_llvm.IntrVectorReduceUmaxOp, in_=row)
-                                if kind == Kind.maxui
-                                else (
-                                    ods.build(_llvm.IntrVectorReduceSminOp, in_=row)
-                                    if kind == Kind.minsi
-                                    else (
-                                        ods.build(_llvm.IntrVectorReduceSmaxOp, in_=row)
-                                        if kind == Kind.maxsi
-                                        else (
-                                            ods.build(
-                                                _llvm.IntrVectorReduceFminOp,
-                                                in_=row,
-                                                fastmathFlags=flags,
-                                            )
-                                            if kind == Kind.minnumf
-                                            else (
-                                                ods.build(
-                                                    _llvm.IntrVectorReduceFmaxOp,
-                                                    in_=row,
-                                                    fastmathFlags=flags,
-                                                )
-                                                if kind == Kind.maxnumf
-                                                else (
-                                                    ods.build(
-                                                        _llvm.IntrVectorReduceFminimumOp,
-                                                        in_=row,
-                                                        fastmathFlags=flags,
-                                                    )
-                                                    if kind == Kind.minimumf
-                                                    else ods.build(
-                                                        _llvm.IntrVectorReduceFmaximumOp,
-                                                        in_=row,
-                                                        fastmathFlags=flags,
-                                                    )
-                                                )
-                                            )
-                                        )
-                                    )
-                                )
-                            )
-                        )
-                    )
-                )
-            )
-        )
-    )
-
-
-def _def_combined(
-    kind: ods.Anything,
-    a: ods.Anything,
-    b: ods.Anything,
-    flags: ods.Anything,
-) -> ods.Anything:
-    return (
-        ods.build(_llvm.AddOp, lhs=a, rhs=b)
-        if kind == Kind.add
-        else (
-            ods.build(_llvm.MulOp, lhs=a, rhs=b)
-            if kind == Kind.mul
-            else (
-                ods.build(_llvm.AndOp, lhs=a, rhs=b)
-                if kind == Kind.and_
-                else (
-                    ods.build(_llvm.OrOp, lhs=a, rhs=b)
-                    if kind == Kind.or_
-                    else (
-                        ods.build(_llvm.XorOp, lhs=a, rhs=b)
-                        if kind == Kind.xor
-                        else (
-                            ods.build(_llvm.IntrUminOp, a=a, b=b)
-                            if kind == Kind.minui
-                            else (
-                                ods.build(_llvm.IntrUmaxOp, a=a, b=b)
-                                if kind == Kind.maxui
-                                else (
-                                    ods.build(_llvm.IntrSminOp, a=a, b=b)
-                                    if kind == Kind.minsi
-                                    else (
-                                        ods.build(_llvm.IntrSmaxOp, a=a, b=b)
-                                        if kind == Kind.maxsi
-                                        else (
-                                            ods.build(
-                                                _llvm.IntrMinnumOp,
-                                                a=a,
-                                                b=b,
-                                                fastmathFlags=flags,
-                                            )
-                                            if kind == Kind.minnumf
-                                            else (
-                                                ods.build(
-                                                    _llvm.IntrMaxnumOp,
-                                                    a=a,
-                                                    b=b,
-                                                    fastmathFlags=flags,
-                                                )
-                                                if kind == Kind.maxnumf
-                                                else (
-                                                    ods.build(
-                                                        _llvm.IntrMinimumOp,
-                                                        a=a,
-                                                        b=b,
-                                                        fastmathFlags=flags,
-                                                    )
-                                                    if kind == Kind.minimumf
-                                                    else ods.build(
-                                                        _llvm.IntrMaximumOp,
-                                                        a=a,
-                                                        b=b,
-                                                        fastmathFlags=flags,
-                                                    )
-                                                )
-                                            )
-                                        )
-                                    )
-                                )
-                            )
-                        )
-                    )
-                )
-            )
-        )
-    )
 
 
 class _NullarySignature(ods.GenericOp):
@@ -440,7 +235,7 @@ class CreateMaskOp(ods.Op):
                     op.T,
                     tuple(
                         _def_if_below(row, at, op.operands_)
-                        for at in _vector._def_positions(_vector._def_leading(op.T))
+                        for at in _vector._def_positions_in(_vector._def_leading(op.T))
                     ),
                 ),
             ),
@@ -538,7 +333,7 @@ class ConstantMaskOp(ods.Op):
             replacement=lambda op: ods.Constant(
                 tuple(
                     _def_is_below(at, op.mask_dim_sizes)
-                    for at in _vector._def_positions(_def_mask_shape(op.T))
+                    for at in _vector._def_positions_in(_def_mask_shape(op.T))
                 )
             ),
             guard=lambda op: not ods.scalable(op.T),
@@ -553,7 +348,7 @@ class ConstantMaskOp(ods.Op):
                         _def_is_below(at, op.mask_dim_sizes),
                         _vector._def_row_type(op.T),
                     )
-                    for at in _vector._def_positions(_vector._def_leading(op.T))
+                    for at in _vector._def_positions_in(_vector._def_leading(op.T))
                 ),
             ),
             guard=lambda op: ods.scalable(op.T),
@@ -606,116 +401,6 @@ class FmaOp(ods.Op):
 
 
 fma = FmaOp
-
-
-class ReductionOp(ods.Op):
-    """Combines the lanes, and the accumulator if there is one, into a scalar.
-
-    Floats are added and multiplied in order, from the accumulator on, unless `reassoc` is set.
-    """
-
-    name = "vector.reduction"
-    vector: ods.SSAValue
-    acc: ods.SSAValue | None
-    kind: Kind
-    fastmath: _arith_types.FastMath
-    dest: ods.OpResult
-
-    def __init__(
-        self,
-        vector: ods.Operand,
-        acc: ods.Operand | None = None,
-        *,
-        kind: Kind | _KindName,
-        fastmath: _arith_types.FastMath | _arith_types._FastMathName | None = None,
-        dest: ods.Attribute | None = None,
-    ) -> None:
-        self._build(vector=vector, acc=acc, kind=kind, fastmath=fastmath, dest=dest)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            DIALECT,
-            generics={"T": ods.Vector},
-            operands=[
-                ods.Slot("vector", "T"),
-                ods.Slot("acc", lambda op: ods.elem(op.T), arity="?"),
-            ],
-            attributes=[
-                ods.Attr("kind", ods.kind_of(Kind)),
-                ods.Attr(
-                    "fastmath",
-                    ods.kind_of(_arith.FastMath),
-                    default=_arith.FastMath.none,
-                ),
-            ],
-            results=[ods.Slot("dest", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
-            checks=[
-                ods.Check(
-                    lambda op: ods.rank(op.T) <= 1,
-                    lambda op: ods.text(
-                        "it reduces one dimension, but ", op.T, " has ", ods.rank(op.T)
-                    ),
-                ),
-                ods.Check(
-                    lambda op: _def_combines(op.kind, ods.elem(op.T)),
-                    lambda op: ods.text(
-                        "`", op.kind, "` cannot combine values of ", ods.elem(op.T)
-                    ),
-                ),
-            ],
-            format="$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)",
-        )
-
-    _lowerings = (
-        ods.Rule(
-            "lower",
-            place="vector.ods:168:3",
-            replacement=lambda op: ods.build(
-                _llvm.IntrVectorReduceFaddOp,
-                start_value=op.acc if ods.present(op.acc) else ods.Constant(0.0),
-                input=op.vector,
-                fastmathFlags=op.fastmath,
-            ),
-            guard=lambda op: op.kind == Kind.add and _def_is_ordered(op.kind, op.T),
-        ),
-        ods.Rule(
-            "lower",
-            place="vector.ods:171:3",
-            replacement=lambda op: ods.build(
-                _llvm.IntrVectorReduceFmulOp,
-                start_value=op.acc if ods.present(op.acc) else ods.Constant(1.0),
-                input=op.vector,
-                fastmathFlags=op.fastmath,
-            ),
-            guard=lambda op: op.kind == Kind.mul and _def_is_ordered(op.kind, op.T),
-        ),
-        ods.Rule(
-            "lower",
-            place="vector.ods:174:3",
-            replacement=lambda op: _def_combined(
-                op.kind,
-                op.acc,
-                _def_reduced(op.kind, op.vector, op.fastmath),
-                op.fastmath,
-            ),
-            guard=lambda op: ods.present(op.acc) and not _def_is_ordered(op.kind, op.T),
-        ),
-        ods.Rule(
-            "lower",
-            place="vector.ods:176:3",
-            replacement=lambda op: _def_reduced(op.kind, op.vector, op.fastmath),
-            guard=lambda op: not ods.present(op.acc)
-            and not _def_is_ordered(op.kind, op.T),
-        ),
-    )
-
-
-reduction = ReductionOp
-
-
-_ATTRIBUTES = [Kind]
 
 
 _RULES: ods.RulesByRoot = {

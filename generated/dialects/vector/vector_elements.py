@@ -326,7 +326,7 @@ class BroadcastOp(ods.Op):
                                 ),
                             )
                         ]
-                        for at in _vector._def_positions(_vector._def_leading(op.B))
+                        for at in _vector._def_positions_in(_vector._def_leading(op.B))
                     ),
                 ),
             ),

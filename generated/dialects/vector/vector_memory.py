@@ -307,7 +307,7 @@ class LoadOp(ods.Op):
                         ),
                         op.T,
                     )
-                    for at in _vector._def_positions(_vector._def_leading(op.T))
+                    for at in _vector._def_positions_in(_vector._def_leading(op.T))
                 ),
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
@@ -435,7 +435,7 @@ class StoreOp(ods.Op):
                     alignment=_def_row_alignment(op.base, op.alignment, at),
                     nontemporal=op.nontemporal,
                 )
-                for at in _vector._def_positions(_vector._def_leading(op.T))
+                for at in _vector._def_positions_in(_vector._def_leading(op.T))
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
         ),
@@ -559,7 +559,7 @@ class MaskedloadOp(ods.Op):
                         ),
                         op.T,
                     )
-                    for at in _vector._def_positions(_vector._def_leading(op.T))
+                    for at in _vector._def_positions_in(_vector._def_leading(op.T))
                 ),
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
@@ -662,7 +662,7 @@ class MaskedstoreOp(ods.Op):
                     mask=_vector._def_inner(op.mask, at),
                     alignment=_def_row_alignment(op.base, op.alignment, at),
                 )
-                for at in _vector._def_positions(_vector._def_leading(op.T))
+                for at in _vector._def_positions_in(_vector._def_leading(op.T))
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
         ),
@@ -917,7 +917,17 @@ class GatherOp(ods.Op):
             DIALECT,
             generics={"T": ods.Vector},
             operands=[
-                ods.Slot("base", ods.union(ods.MemRef, ods.Tensor)),
+                ods.Slot(
+                    "base",
+                    lambda op: ods.union(
+                        ods.MemRef,
+                        ods.where(
+                            ods.Tensor,
+                            lambda T: not ods.isa(T, ods.Unranked),
+                            "where(for T in Tensor: not isa(T, Unranked))",
+                        ),
+                    ),
+                ),
                 ods.Slot("offsets", _type("index"), arity="..."),
                 ods.Slot(
                     "indices",
@@ -931,7 +941,31 @@ class GatherOp(ods.Op):
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
             traits=[Scattered(), _llvm.Aligned(), OfItsElements()],
-            effects=[ods.Effect("reads", "base")],
+            effects=[
+                ods.Effect(
+                    "reads",
+                    "base",
+                    when=lambda op: ods.isa(op.base.type, ods.MemRef),
+                ),
+            ],
+            interfaces={
+                _vector.Maskable: {
+                    "mask_type": lambda op: op.mask.type,
+                    "under_mask": lambda op: ods.Do(
+                        lambda outer: ods.build(
+                            GatherOp,
+                            base=op.base,
+                            offsets=op.offsets,
+                            indices=op.indices,
+                            mask=ods.build(_arith.AndiOp, lhs=outer, rhs=op.mask),
+                            pass_thru=op.pass_thru,
+                            alignment=op.alignment,
+                        ),
+                        "outer",
+                    ),
+                    "takes_passthru": lambda op: False,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.alignment)
@@ -972,7 +1006,7 @@ class GatherOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="vector_memory.ods:239:3",
+                    place="vector_memory.ods:244:3",
                     replacement=lambda op: op.pass_thru,
                     guard=lambda op: ods.same(op.mask, ods.Constant(0)),
                 ),
@@ -982,7 +1016,7 @@ class GatherOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="vector_memory.ods:240:3",
+            place="vector_memory.ods:245:3",
             replacement=lambda op: ods.let(
                 _memref._def_address(op.base, op.offsets),
                 lambda first: _vector._def_from_rows(
@@ -1003,7 +1037,7 @@ class GatherOp(ods.Op):
                             ),
                             op.T,
                         )
-                        for at in _vector._def_positions(_vector._def_leading(op.T))
+                        for at in _vector._def_positions_in(_vector._def_leading(op.T))
                     ),
                 ),
             ),
@@ -1055,7 +1089,17 @@ class ScatterOp(ods.Op):
             DIALECT,
             generics={"T": ods.Vector},
             operands=[
-                ods.Slot("base", ods.union(ods.MemRef, ods.Tensor)),
+                ods.Slot(
+                    "base",
+                    lambda op: ods.union(
+                        ods.MemRef,
+                        ods.where(
+                            ods.Tensor,
+                            lambda T: not ods.isa(T, ods.Unranked),
+                            "where(for T in Tensor: not isa(T, Unranked))",
+                        ),
+                    ),
+                ),
                 ods.Slot("offsets", _type("index"), arity="..."),
                 ods.Slot(
                     "indices",
@@ -1069,7 +1113,14 @@ class ScatterOp(ods.Op):
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", ods.Tensor, arity="?")],
             traits=[Scattered(), _llvm.Aligned(), OfItsElements()],
-            effects=[ods.Effect("writes", "base")],
+            effects=[
+                ods.Effect(
+                    "writes",
+                    "base",
+                    when=lambda op: ods.isa(op.base.type, ods.MemRef),
+                ),
+            ],
+            interfaces={_prelude.DestinationStyle: {"inits": lambda op: (op.base,)}},
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.alignment)
@@ -1117,7 +1168,7 @@ class ScatterOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="vector_memory.ods:266:3",
+            place="vector_memory.ods:272:3",
             replacement=lambda op: ods.let(
                 _memref._def_address(op.base, op.offsets),
                 lambda first: tuple(
@@ -1128,7 +1179,7 @@ class ScatterOp(ods.Op):
                         mask=_vector._def_inner(op.mask, at),
                         alignment=_def_row_alignment(op.base, op.alignment, ()),
                     )
-                    for at in _vector._def_positions(_vector._def_leading(op.T))
+                    for at in _vector._def_positions_in(_vector._def_leading(op.T))
                 ),
             ),
             guard=lambda op: _def_has_unit_stride(op.base.type)

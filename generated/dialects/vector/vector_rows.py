@@ -28,7 +28,7 @@ def _def_rank_of(shape: ods.Anything, at: ods.Anything) -> ods.Anything:
     )
 
 
-def _def_positions(shape: ods.Anything) -> ods.Anything:
+def _def_positions_in(shape: ods.Anything) -> ods.Anything:
     return tuple(_def_position(shape, n) for n in ods.indices(ods.product(shape)))
 
 
@@ -75,7 +75,7 @@ def _def_with_inner(
 
 def _def_rows(whole: ods.Anything) -> ods.Anything:
     return tuple(
-        _def_inner(whole, at) for at in _def_positions(_def_leading(whole.type))
+        _def_inner(whole, at) for at in _def_positions_in(_def_leading(whole.type))
     )
 
 

@@ -487,7 +487,7 @@ class TransposeOp(ods.Op):
                             for d in ods.indices(ods.rank(op.T))
                         ),
                     )
-                    for at in _vector._def_positions(ods.shape(op.result.type))
+                    for at in _vector._def_positions_in(ods.shape(op.result.type))
                 ),
             ),
         ),
@@ -542,7 +542,7 @@ class InterleaveOp(ods.Op):
                     _def_zipped(
                         _vector._def_inner(op.lhs, at), _vector._def_inner(op.rhs, at)
                     )
-                    for at in _vector._def_positions(_vector._def_leading(op.T))
+                    for at in _vector._def_positions_in(_vector._def_leading(op.T))
                 ),
             ),
         ),
@@ -718,7 +718,7 @@ class ExtractStridedSliceOp(ods.Op):
                     _vector._def_width(op.T),
                     tuple(
                         first + _vector._def_rank_of(ods.shape(op.T), at)
-                        for at in _vector._def_positions(ods.shape(op.Slice))
+                        for at in _vector._def_positions_in(ods.shape(op.Slice))
                     ),
                 ),
             ),
