@@ -28,6 +28,7 @@ def needed_passes(
         [op for op in walk(module) if op.name.startswith(prefix)], env
     ):
         found, op = _first(needs, env.context)
+        found = _outermost(found, env.context)
         if done.count(found) == _MOST_TIMES:
             cycle = {each.name: each for each in done[-done[::-1].index(found) - 1 :]}
             message = f"lowering does not end: it goes round {' and '.join(cycle)}"
@@ -78,6 +79,15 @@ def _first(
         return found not in users, waits
 
     return min(needs, key=turn)
+
+
+def _outermost(found: Pass, context: Context) -> Pass:
+    """A user's list that promises as much knows what must run before the pass."""
+    for each in (p for dialect in context.dialects for p in dialect.passes.values()):
+        keeps_promise = found.lowers and set(each.lowers) >= set(found.lowers)
+        if keeps_promise and each.steps and found in each.steps():
+            return _outermost(each, context)
+    return found
 
 
 def _own_types(attributes: Iterable[Attribute]) -> Iterator[Attribute]:

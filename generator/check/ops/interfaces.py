@@ -22,7 +22,7 @@ from odsgen.generator.model.definitions import Answer, Implementation, Kind, Op
 from odsgen.generator.model.expressions import UNKNOWN, Field
 from odsgen.generator.model.library import Extension, Interface
 from odsgen.generator.model.sorts import Ref, Sort, SortName
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.syntax import tree
 
@@ -137,8 +137,7 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
                     found.append(_extend_op(env, name, value))
                     continue
                 among = _extended(env, name, subject)
-                if interface is env.find(name.text):
-                    raise error("an interface cannot extend itself", value.span)
+                _require_no_circle(checker, interface, env.find(name.text), value.span)
                 about = None if among.form == "enum" else among.sort.about
                 inner = with_instance(env, Sort(subject, about=about))
                 answers = check_implementation(inner, value, subject)
@@ -146,6 +145,25 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
     if not declared.item.body:
         env.op_name(*name)
     return tuple(found)
+
+
+def _require_no_circle(
+    checker: Checker, given: Declared, source: Declared | None, span: Span
+) -> None:
+    """Asking whether a type has `given` asks whether it has `source`, so that must end."""
+    if given is source:
+        raise error("an interface cannot extend itself", span)
+    if source is None:
+        return
+    sources = checker.once(_require_no_circle, dict[Declared, set[Declared]])
+    pending, seen = [source], set()
+    while pending:
+        seen.add(each := pending.pop())
+        if given in sources.get(each, ()):
+            names = f"`{given.name}` and `{source.name}`"
+            raise error(f"{names} extend each other in a circle", span)
+        pending += sources.get(each, set()) - seen
+    sources.setdefault(given, set()).add(source)
 
 
 def _extend_op(env: Env, name: tree.Name, value: tree.Expr) -> Extension:

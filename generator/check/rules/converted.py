@@ -17,7 +17,8 @@ from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Span, error, plural
-from odsgen.generator.runtime.types.type_sets import as_set, has_own_types
+from odsgen.generator.runtime.types.type_functions import scalar_named
+from odsgen.generator.runtime.types.type_sets import as_set, finite, has_own_types
 
 
 class Converted:
@@ -44,6 +45,23 @@ class Converted:
 
     def _is_sure(self, value: Possible) -> bool:
         return any(value.is_within(types) and not r.guard for types, r in self._rules)
+
+    def types(self, value: Possible) -> Possible:
+        """What it can be in the pass. Only scalars are followed: others change with their parts."""
+        rules, members = self._rules_for(value), value.types.members or ()
+        if not self._is_whole or not all(
+            scalar_named(str(t)) for t in members if not rules
+        ):
+            return Possible()
+        if not rules:
+            return value
+        made = rules[0].replacement
+        if len(rules) == 1 and self._is_sure(value) and isinstance(made, ex.Literal):
+            if (type := scalar_named(made.text)) and not self._rules_for(
+                found := Possible(finite([type]))
+            ):
+                return found
+        return Possible()
 
     def count(self, value: Possible) -> int | None:
         """How many values it becomes, where that is known."""

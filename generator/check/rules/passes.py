@@ -18,10 +18,11 @@ from odsgen.generator.check.rules.rule_items import (
 from odsgen.generator.check.rules.type_rules import (
     check_type_rule,
     is_type_rule,
+    require_progress,
     root_interface,
 )
 from odsgen.generator.check.sources import Declared, builtin_files
-from odsgen.generator.model.library import Pass
+from odsgen.generator.model.library import Pass, TypeRule
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.files import read_source
@@ -98,11 +99,14 @@ def check_pass(checker: Checker, declared: Declared) -> Pass:
     for name in (name for clause in declared.item.body for name in clause.values):
         with checker:
             lowers.append(_lowered(env, name))
-    type_rules, rules, general, before = [], [], [], checker.failures
+    type_rules: list[TypeRule] = []
+    rules, general, before = [], [], checker.failures
     for item in items:
         if is_type_rule(env, item):
             with checker:
-                type_rules.append(check_type_rule(env, item, in_pass=True))
+                rule = check_type_rule(env, item, in_pass=True)
+                require_progress(checker, type_rules, rule, item.name.span)
+                type_rules.append(rule)
     converted = Converted(checker, type_rules, is_whole=checker.failures == before)
     names = Distinct(checker)
     for item in items:

@@ -79,19 +79,22 @@ def _replacement(
     """`own` names the results that are replaced."""
     found = bare_call(env, written) or env.infer(written, sorts.VALUE)
     _require_replacing(found, written.span)
-    count, counts = _count(env.checker, found, converted), _result_counts(op, converted)
-    fixed = sum(filter(None, counts))
-    if count is not None and (count < fixed or (count > fixed and None not in counts)):
-        has = plural(fixed, "result") + " in this pass" * (
-            fixed > len(counts) or 0 in counts
-        )
-        raise error(
-            f"{op.name} has {has}, but its replacement has {count}", written.span
-        )
+    _require_count(op, _count(env.checker, found, converted), converted, written.span)
     if used := own_value_in(found, own):
         message = f"`{used}` is what is being replaced; only its type can be used"
         raise error(message, written.span)
     return found
+
+
+def _require_count(
+    op: Op, count: int | None, converted: Converted | None, span: Span
+) -> None:
+    counts = _result_counts(op, converted)
+    fixed = sum(filter(None, counts))
+    if count is not None and (count < fixed or (count > fixed and None not in counts)):
+        where = " in this pass" * (fixed > len(counts) or 0 in counts)
+        has = plural(fixed, "result") + where
+        raise error(f"{op.name} has {has}, but its replacement has {count}", span)
 
 
 def _result_counts(op: Op, converted: Converted | None) -> list[int | None]:
@@ -156,19 +159,21 @@ def check_pattern_rule(
     patterns = Patterns(env)
     pattern = patterns.op(subject)
     op = pattern.op
-    typing = Typing(checker, lowers=bool(converted) or (is_convert and not in_pass))
+    typing = Typing(checker, lowers=is_convert and not in_pass)
     results: list[Possible] = typing.match(pattern)
     replaced = _result_names(pattern, patterns.bindings)
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
     root = {k: v for k, v in fields_of(op).items() if v.name in visible}
     names = {**root, **patterns.bindings}
     operands = {
-        name: (bound.sort, typing.values.pop(name, Possible()))
+        name: (bound.sort, typing.values.get(name, Possible()))
         for name, bound in patterns.bindings.items()
         if converted and bound.sort.element.name == "value" and name not in replaced
     }
     if converted:
         names |= {k: ex.Field(k, sort=converted.sort(*v)) for k, v in operands.items()}
+        typing.convert(converted.types)
+        results = list(map(converted.types, results))
     env = env.binding(names)._replace(has_op=True, builds=True)
     env = env._replace(op=checker.declared[op.ref], parts=part_names(op))
     guard = None
@@ -185,6 +190,10 @@ def check_pattern_rule(
             raise error(message, item.value.span)
     if converted:
         converted.require_right_use([replacement, guard], operands, item.value.span)
+        if isinstance(replacement, ex.Field) and replacement.name in operands:
+            sort, was = operands[replacement.name]
+            count = None if sort.name == "list" else converted.count(was)
+            _require_count(op, count, converted, item.value.span)
     typing.replace(results, replacement, item.value.span)
     if is_convert and not in_pass:
         replacement = for_externs(checker, replacement)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -97,18 +97,28 @@ class Typing:
         """`lowers` says that builtin types turn into LLVM's on the way."""
         self._checker = checker
         self._lowers = lowers
+        self._span: Span | None = None
+        self._converted: Callable[[Possible], Possible] = lambda found: found
         self.values: dict[str, Possible] = {}
         self._locals: dict[str, Possible] | None = None
         """Inside a `do`."""
         self.is_certain = True
         """Whether the replacement always verifies."""
 
+    def convert(self, converted: Callable[[Possible], Possible]) -> None:
+        """From here on, values and ops have the types that a pass gives them."""
+        self._converted, self.is_certain = converted, False
+        self.values = {name: converted(was) for name, was in self.values.items()}
+
     def of_slot(self, op: Op, slot: Slot, ties: dict[str, Possible]) -> Possible:
+        if slot.generic in ties and not (op.has("Unrollable") or op.has("Dual")):
+            return ties[slot.generic]
+        return self._converted(self._declared(op, slot))
+
+    def _declared(self, op: Op, slot: Slot) -> Possible:
         evaluator, found = self._checker.evaluator, slot.type
         if op.has("Unrollable") or op.has("Dual"):
             return Possible()
-        if slot.generic in ties:
-            return ties[slot.generic]
         if op.table and slot.name in op.table.columns:
             cells = map(evaluator.literal, op.table.column(slot.name))
             return Possible(type_sets.finite(cells))
@@ -186,11 +196,13 @@ class Typing:
             return self._within({expr.name: bound}, [expr.body])[0]
         value = expr.children[0] if is_untyped_constant(expr) else expr
         if value.sort.name == "float":
-            return Possible(_NOT_INTEGERS)
+            return self._converted(Possible(_NOT_INTEGERS))
         match expr:
-            case ex.Builtin("Constant", (_, ex.Literal(text))):
+            case ex.Builtin("Constant", (number, ex.Literal(text))):
                 type = self._checker.evaluator.literal(text)
-                return Possible(type_sets.finite([type]))
+                if number.sort.name == "float" and type in _INTEGERS:
+                    raise error(f"a float is no constant of {type}", self._span)
+                return self._converted(Possible(type_sets.finite([type])))
         if not isinstance(expr, ex.If | ex.Let | ex.For | ex.Where | ex.Do):
             for part in expr.children:
                 self.of(part)
@@ -274,6 +286,7 @@ class Typing:
     def replace(
         self, results: list[Possible], replacement: Expr, span: Span, stage: str = ""
     ) -> None:
+        self._span = span
         found = self.of(replacement)
         if len(results) == 1 and not self._lowers:
             crosses = stage == "lower" and "!" in f"{found.types}{results[0].types}"

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from xdsl.ir import Attribute
+
+from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
 from odsgen.generator.check.expressions.literals import instances, parametric_named
@@ -12,7 +17,9 @@ from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.expressions.functions import as_list
+from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.types.type_sets import as_set
 from odsgen.generator.syntax import tree
 
 
@@ -64,6 +71,41 @@ def check_type_rule(env: Env, item: tree.Item, in_pass: bool = False) -> TypeRul
     return TypeRule(
         source, name, found, check_guard(env, item.guard), text, is_attribute
     )
+
+
+def require_progress(
+    checker: Checker, earlier: Sequence[TypeRule], rule: TypeRule, span: Span
+) -> None:
+    """That a pass's rule can fire, and that converting what it makes comes to an end."""
+    value = checker.evaluator.value
+    rules = [
+        (as_set(value(r.source, None)), r)
+        for r in (*earlier, rule)
+        if not r.is_attribute
+    ]
+
+    def first_for(type: Attribute) -> TypeRule | None:
+        """Where it is sure to fire, and to give fixed types."""
+        found = next((r for types, r in rules if type in types), None)
+        is_sure = found and not found.guard and checker.is_closed(found.replacement)
+        return found if is_sure else None
+
+    members = () if rule.is_attribute else rules[-1][0].members or ()
+    if members and all(first_for(type) not in (None, rule) for type in members):
+        raise error("this rule can never fire: an earlier one takes its types", span)
+    for start in members:
+        pending, seen = [start], set()
+        while pending:
+            found = first_for(type := pending.pop())
+            made = as_list(value(found.replacement, span)) if found else (type,)
+            if made != (type,) and type not in seen:
+                if start in made:
+                    raise error(
+                        f"the conversion of {start} never ends: it makes that type again",
+                        span,
+                    )
+                seen.add(type)
+                pending += made
 
 
 def _source(env: Env, written: tree.Expr) -> tuple[Expr, Sort]:

@@ -142,7 +142,11 @@ class Reference:
                 for each in op.selects
                 if isinstance(each.text, ex.Constant)
             ],
-            lowering=[f"calls {raw.name}"] if raw else [*_lowering(op, rules), *self._in_passes.get(op.name, ())],
+            lowering=(
+                [f"calls {raw.name}"]
+                if raw
+                else [*_lowering(op, rules), *self._in_passes.get(op.name, ())]
+            ),
             rules=[] if raw else list(_rules(op, rules)),
             unproven=op.has("Unproven"),
             example=example_of(self._ops, op, raw) if with_example else "",
@@ -154,7 +158,8 @@ class Reference:
         for text, expr in sets:
             if text.isidentifier() and expr.children and not expr.fields:
                 with suppress(Error, Unknown):
-                    yield f"{text} is {self._evaluator.value(expr, None)}"
+                    if (meaning := str(self._evaluator.value(expr, None))) != text:
+                        yield f"{text} is {meaning}"
         for attr in op.attributes:
             about = (attr.kind.item or attr.kind).sort.about
             if about and isinstance(enum := self._library.evaluable(about), model.Enum):

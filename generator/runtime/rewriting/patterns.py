@@ -104,8 +104,11 @@ class Mismatch(NamedTuple):
     op: str
     part: str
     wanted: Pattern
+    """None for a part that the pattern leaves out."""
 
     def __str__(self) -> str:
+        if self.wanted is None:
+            return f"this {self.op} has `{self.part}`, which the pattern leaves out"
         return f"`{self.part}` of {self.op} does not match `{_spelt(self.wanted)}`"
 
 
@@ -150,7 +153,7 @@ class Match:
             return None
         for attr in self._defaults:
             if not attr.is_default(op.properties.get(attr.name)):
-                return self._fail(search, attr.name, "its default")
+                return self._fail(search, attr.name, None)
         # Most matches fail here, which spares them the other order.
         for name, inner in self._producers:
             if inner.name not in [
@@ -162,7 +165,7 @@ class Match:
         parts = self.definition.parts(op)
         for name in self._absent:
             if parts.values[name]:
-                return self._fail(search, name, Items())
+                return self._fail(search, name, None)
         readers = self.definition.readers
         for name, pattern in self.fields.items():
             if not _matches(pattern, readers[name](parts), search):
