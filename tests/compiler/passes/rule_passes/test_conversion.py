@@ -262,7 +262,7 @@ def test_a_builtin_type_is_converted(tmp_path):
     }
     pass forgetful { convert f64 => f32 }
     pass endless { convert f64 => f32
-      convert f32 => f64 }"""
+      convert T: f32 => f64 if T.bits == 32 }"""
     program = """func.func @f(%x: f64) -> f64 {
       %c = arith.constant 0.1 : f64
       %r = arith.mulf %x, %c : f64
