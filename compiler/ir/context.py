@@ -36,6 +36,9 @@ def _built_ins(table: dict[str, list[str]], key: str) -> Iterator[Dialect]:
 
 
 class Context(xdsl.context.Context):
+    emulates = False
+    """Whether an op that the target lacks is lowered to what it `means`."""
+
     def __init__(
         self, dialects: Iterable[Dialect] = (), allow_unregistered: bool = False
     ) -> None:
