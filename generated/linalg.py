@@ -12,7 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "linalg",
     globals(),
-    uses=["indexing", "prelude", "tensor", "memref", "arith", "math", "scf"],
+    uses=["indexing", "prelude", "tensor", "memref", "arith", "math", "scf", "complex"],
     parts={
         ".dialects.linalg.linalg": [
             "IteratorType",
@@ -153,6 +153,7 @@ DIALECT = ods.Dialect(
             "_def_computed",
             "_def_unary",
             "_def_binary",
+            "_def_of_complex",
             "_def_of_floats",
             "_def_of_integers",
             "_def_converted",

@@ -12,13 +12,17 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "math",
     globals(),
-    uses=["scf", "arith", "llvm"],
+    uses=["arith", "vector", "scf", "llvm"],
     parts={
         ".dialects.math": [
+            "_def_by_lane",
             "_def_power",
             "_def_is_odd",
-            "_def_widened",
+            "_def_precisely",
             "_def_is_same",
+            "_extern_call_libm",
+            "_def_from_libm",
+            "_def_raised",
             "absi AbsiOp",
             "ctlz CtlzOp",
             "cttz CttzOp",

@@ -277,6 +277,14 @@ def _def_ignores_equal(predicate: ods.Anything) -> ods.Anything:
     return _def_compares(predicate, 0, 1) == _def_compares(predicate, 0, 0)
 
 
+def _def_may_have_one_shape(A: ods.Anything, B: ods.Anything) -> ods.Anything:
+    return ods.rank(A) == ods.rank(B) and ods.all_true(
+        ods.shape(A)[d] == ods.shape(B)[d]
+        or ods.contains((ods.shape(A)[d], ods.shape(B)[d]), ods.DYNAMIC)
+        for d in ods.indices(ods.rank(A))
+    )
+
+
 def _def_bits_of(x: ods.Anything) -> ods.Anything:
     return ods.build(
         BitcastOp,
@@ -406,46 +414,47 @@ def _def_outward(
     )
 
 
-def _def_exponent(scale: ods.Anything, Word: ods.Anything) -> ods.Anything:
-    """A scale's exponent, where an `f32` has it."""
+def _def_widened(x: ods.Anything) -> ods.Anything:
+    """As an `f32`, if it is narrower."""
     return (
-        ods.build(
-            ShliOp,
-            lhs=ods.build(ExtuiOp, in_=_def_bits_of(scale), out=Word),
-            rhs=ods.Constant(23),
-        )
-        if ods.elem(scale.type) == _type("f8E8M0FNU")
-        else ods.build(
-            AndiOp,
-            lhs=_def_bits_of(_def_resized(scale, ods.with_elem(Word, _type("f32")))),
-            rhs=ods.Constant(2139095040),
-        )
+        ods.build(ExtfOp, in_=x, out=ods.with_elem(x.type, _type("f32")))
+        if ods.bits(ods.elem(x.type)) < 32
+        else x
     )
 
 
-def _def_power_of_two(scale: ods.Anything, T: ods.Anything) -> ods.Anything:
-    """Two to the power of a scale's exponent. The least is a subnormal, and the greatest NaN."""
+def _def_power_of_two(exponent: ods.Anything) -> ods.Anything:
+    """The `f32` for the bits of its exponent alone. The least is a subnormal, and the greatest NaN."""
     return ods.let(
-        _def_exponent(scale, ods.with_elem(T, _type("i32"))),
-        lambda bits: ods.let(
+        ods.build(
+            CmpiOp,
+            lhs=exponent,
+            rhs=ods.Constant(2139095040),
+            predicate=IntPredicate.eq,
+        ),
+        lambda is_nan: ods.let(
             ods.build(
-                CmpiOp,
-                lhs=bits,
-                rhs=ods.Constant(2139095040),
-                predicate=IntPredicate.eq,
+                SelectOp,
+                condition=is_nan,
+                true_value=ods.Constant(2143289344),
+                false_value=ods.build(MaxuiOp, lhs=exponent, rhs=ods.Constant(4194304)),
             ),
-            lambda is_nan: ods.let(
-                ods.build(
-                    SelectOp,
-                    condition=is_nan,
-                    true_value=ods.Constant(2143289344),
-                    false_value=ods.build(MaxuiOp, lhs=bits, rhs=ods.Constant(4194304)),
-                ),
-                lambda whole: _def_resized(
-                    ods.build(BitcastOp, in_=whole, out=ods.with_elem(T, _type("f32"))),
-                    T,
-                ),
+            lambda whole: ods.build(
+                BitcastOp, in_=whole, out=ods.with_elem(exponent.type, _type("f32"))
             ),
+        ),
+    )
+
+
+def _def_factor(scale: ods.Anything, T: ods.Anything) -> ods.Anything:
+    """Two to the power of a scale's exponent. `T` must have the range of an `f32`."""
+    return ods.let(
+        _def_bits_of(_def_resized(scale, ods.with_elem(T, _type("f32")))),
+        lambda bits: _def_resized(
+            _def_power_of_two(
+                ods.build(AndiOp, lhs=bits, rhs=ods.Constant(2139095040))
+            ),
+            T,
         ),
     )
 
@@ -2702,7 +2711,11 @@ class ExtsiOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Widens()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -2714,7 +2727,7 @@ class ExtsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:404:3",
+                    place="arith.ods:412:3",
                     replacement=lambda op: ods.Constant(
                         ods.signed(ods.value_of(op.in_))
                     ),
@@ -2725,7 +2738,7 @@ class ExtsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:405:3",
+            place="arith.ods:413:3",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2754,7 +2767,11 @@ class ExtuiOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Widens()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -2766,7 +2783,7 @@ class ExtuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:410:3",
+                    place="arith.ods:418:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.in_))
                     ),
@@ -2777,7 +2794,7 @@ class ExtuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:411:3",
+            place="arith.ods:419:3",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2816,7 +2833,11 @@ class TrunciOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Narrows()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -2828,7 +2849,7 @@ class TrunciOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:417:3",
+                    place="arith.ods:425:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.in_)),
                 ),
             ],
@@ -2837,7 +2858,7 @@ class TrunciOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:418:3",
+            place="arith.ods:426:3",
             replacement=lambda op: ods.build(
                 _llvm.TruncOp, arg=op.in_, overflowFlags=op.overflowFlags, res=op.B
             ),
@@ -2876,7 +2897,11 @@ class ExtfOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Widens()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -2888,7 +2913,7 @@ class ExtfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:429:3",
+                    place="arith.ods:437:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.in_)),
                 ),
             ],
@@ -2897,7 +2922,7 @@ class ExtfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:430:3",
+            place="arith.ods:438:3",
             replacement=lambda op: ods.build(_llvm.FpextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2939,7 +2964,11 @@ class TruncfOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Narrows()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -2953,14 +2982,14 @@ class TruncfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:436:3",
+            place="arith.ods:444:3",
             replacement=lambda op: ods.build(_llvm.FptruncOp, arg=op.in_, res=op.B),
             guard=lambda op: not ods.present(op.roundingmode)
             or op.roundingmode == Rounding.to_nearest_even,
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:437:3",
+            place="arith.ods:445:3",
             replacement=lambda op: _def_rounded(
                 op.in_, ods.build(TruncfOp, in_=op.in_, out=op.B), op.roundingmode
             ),
@@ -3004,7 +3033,11 @@ class ScalingExtfOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Widens()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -3018,11 +3051,16 @@ class ScalingExtfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:495:3",
-            replacement=lambda op: ods.build(
-                MulfOp,
-                lhs=ods.build(ExtfOp, in_=op.in_, out=op.B),
-                rhs=_def_power_of_two(op.scale, op.B),
+            place="arith.ods:506:3",
+            replacement=lambda op: ods.let(
+                (
+                    _def_widened(op.in_)
+                    if ods.bits(ods.elem(op.B)) < 32
+                    else ods.build(ExtfOp, in_=op.in_, out=op.B)
+                ),
+                lambda x: _def_resized(
+                    ods.build(MulfOp, lhs=x, rhs=_def_factor(op.scale, x.type)), op.B
+                ),
             ),
         ),
     )
@@ -3072,7 +3110,11 @@ class ScalingTruncfOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise(), Narrows()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -3086,14 +3128,15 @@ class ScalingTruncfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:504:3",
-            replacement=lambda op: ods.build(
-                TruncfOp,
-                in_=ods.build(
-                    DivfOp, lhs=op.in_, rhs=_def_power_of_two(op.scale, op.A)
+            place="arith.ods:516:3",
+            replacement=lambda op: ods.let(
+                _def_widened(op.in_),
+                lambda x: ods.build(
+                    TruncfOp,
+                    in_=ods.build(DivfOp, lhs=x, rhs=_def_factor(op.scale, x.type)),
+                    roundingmode=op.roundingmode,
+                    out=op.B,
                 ),
-                roundingmode=op.roundingmode,
-                out=op.B,
             ),
         ),
     )
@@ -3122,7 +3165,11 @@ class SitofpOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
             ],
@@ -3130,7 +3177,7 @@ class SitofpOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:508:3",
+                    place="arith.ods:521:3",
                     replacement=lambda op: ods.Constant(
                         ods.signed(ods.value_of(op.in_))
                     ),
@@ -3143,7 +3190,7 @@ class SitofpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:509:3",
+            place="arith.ods:522:3",
             replacement=lambda op: ods.build(_llvm.SitofpOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3172,7 +3219,11 @@ class UitofpOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
             ],
@@ -3180,7 +3231,7 @@ class UitofpOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:513:3",
+                    place="arith.ods:526:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.in_))
                     ),
@@ -3193,7 +3244,7 @@ class UitofpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:514:3",
+            place="arith.ods:527:3",
             replacement=lambda op: ods.build(_llvm.UitofpOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3222,7 +3273,11 @@ class FptosiOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
             ],
@@ -3232,7 +3287,7 @@ class FptosiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:517:39",
+            place="arith.ods:530:39",
             replacement=lambda op: ods.build(_llvm.FptosiOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3261,7 +3316,11 @@ class FptouiOp(ods.Op):
             traits=[Casts(), ods.Pure(), ods.Elementwise()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
             ],
@@ -3271,7 +3330,7 @@ class FptouiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:518:39",
+            place="arith.ods:531:39",
             replacement=lambda op: ods.build(_llvm.FptouiOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3295,15 +3354,25 @@ class BitcastOp(ods.Op):
         return ods.Spec(
             DIALECT,
             generics={
-                "A": ods.like(ods.union(ods.Int, ods.Float)),
-                "B": ods.like(ods.union(ods.Int, ods.Float)),
+                "A": ods.union(
+                    ods.like(ods.union(ods.Int, ods.Float)),
+                    ods.memref_of(ods.union(ods.Int, ods.Float)),
+                ),
+                "B": ods.union(
+                    ods.like(ods.union(ods.Int, ods.Float)),
+                    ods.memref_of(ods.union(ods.Int, ods.Float)),
+                ),
             },
             operands=[ods.Slot("in", "A")],
             results=[ods.Slot("out", "B")],
             traits=[Casts(), ods.Pure(), ods.Elementwise()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -3315,7 +3384,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:524:3",
+                    place="arith.ods:537:3",
                     replacement=lambda op: op.in_,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -3325,8 +3394,12 @@ class BitcastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:525:3",
-            replacement=lambda op: ods.build(_llvm.BitcastOp, arg=op.in_, res=op.B),
+            place="arith.ods:538:3",
+            replacement=lambda op: (
+                op.in_
+                if ods.isa(op.A, ods.MemRef)
+                else ods.build(_llvm.BitcastOp, arg=op.in_, res=op.B)
+            ),
         ),
     )
 
@@ -3349,15 +3422,25 @@ class IndexCastOp(ods.Op):
         return ods.Spec(
             DIALECT,
             generics={
-                "A": ods.like(ods.union(ods.Int, _type("index"))),
-                "B": ods.like(ods.union(ods.Int, _type("index"))),
+                "A": ods.union(
+                    ods.like(ods.union(ods.Int, _type("index"))),
+                    ods.memref_of(ods.union(ods.Int, _type("index"))),
+                ),
+                "B": ods.union(
+                    ods.like(ods.union(ods.Int, _type("index"))),
+                    ods.memref_of(ods.union(ods.Int, _type("index"))),
+                ),
             },
             operands=[ods.Slot("in", "A")],
             results=[ods.Slot("out", "B")],
             traits=[Casts(), ods.Pure(), ods.Elementwise(), CastsIndex()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -3372,7 +3455,7 @@ class IndexCastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:536:3",
+                    place="arith.ods:551:3",
                     replacement=lambda op: ods.Constant(
                         ods.signed(ods.value_of(op.in_))
                     ),
@@ -3383,19 +3466,19 @@ class IndexCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:530:3",
+            place="arith.ods:545:3",
             replacement=lambda op: op.in_,
             guard=lambda op: ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:531:3",
+            place="arith.ods:546:3",
             replacement=lambda op: ods.build(_llvm.TruncOp, arg=op.in_, res=op.B),
             guard=lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:537:3",
+            place="arith.ods:552:3",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3419,15 +3502,25 @@ class IndexCastuiOp(ods.Op):
         return ods.Spec(
             DIALECT,
             generics={
-                "A": ods.like(ods.union(ods.Int, _type("index"))),
-                "B": ods.like(ods.union(ods.Int, _type("index"))),
+                "A": ods.union(
+                    ods.like(ods.union(ods.Int, _type("index"))),
+                    ods.memref_of(ods.union(ods.Int, _type("index"))),
+                ),
+                "B": ods.union(
+                    ods.like(ods.union(ods.Int, _type("index"))),
+                    ods.memref_of(ods.union(ods.Int, _type("index"))),
+                ),
             },
             operands=[ods.Slot("in", "A")],
             results=[ods.Slot("out", "B")],
             traits=[Casts(), ods.Pure(), ods.Elementwise(), CastsIndex()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: (
+                        _def_may_have_one_shape(op.A, op.B)
+                        if ods.isa(op.A, ods.MemRef) and ods.isa(op.B, ods.MemRef)
+                        else ods.mask(op.A) == ods.mask(op.B)
+                    ),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
                 ods.Check(
@@ -3442,7 +3535,7 @@ class IndexCastuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:542:3",
+                    place="arith.ods:557:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.in_))
                     ),
@@ -3453,19 +3546,19 @@ class IndexCastuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:530:3",
+            place="arith.ods:545:3",
             replacement=lambda op: op.in_,
             guard=lambda op: ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:531:3",
+            place="arith.ods:546:3",
             replacement=lambda op: ods.build(_llvm.TruncOp, arg=op.in_, res=op.B),
             guard=lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:543:3",
+            place="arith.ods:558:3",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3537,7 +3630,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`join_extsi`",
-            place="arith.ods:423:9",
+            place="arith.ods:431:9",
             pattern=ods.Match(ExtsiOp, in_=ods.Match(ExtsiOp, in_="a")),
             replacement=lambda op: ods.build(ExtsiOp, in_=op.a, out=op.B),
         ),
@@ -3546,7 +3639,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`join_extui`",
-            place="arith.ods:424:9",
+            place="arith.ods:432:9",
             pattern=ods.Match(ExtuiOp, in_=ods.Match(ExtuiOp, in_="a")),
             replacement=lambda op: ods.build(ExtuiOp, in_=op.a, out=op.B),
         ),
@@ -3617,14 +3710,14 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`undo_extsi`",
-            place="arith.ods:421:9",
+            place="arith.ods:429:9",
             pattern=ods.Match(TrunciOp, in_=ods.Match(ExtsiOp, in_="a")),
             replacement=lambda op: op.a,
         ),
         ods.Rule(
             "rewrite",
             name="`undo_extui`",
-            place="arith.ods:422:9",
+            place="arith.ods:430:9",
             pattern=ods.Match(TrunciOp, in_=ods.Match(ExtuiOp, in_="a")),
             replacement=lambda op: op.a,
         ),

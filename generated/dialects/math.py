@@ -14,9 +14,69 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("..math", globals())
 _type = DIALECT.literal
-_scf = DIALECT.use("scf")
 _arith = DIALECT.use("arith")
+_vector = DIALECT.use("vector")
+_scf = DIALECT.use("scf")
 _llvm = DIALECT.use("llvm")
+
+_extern_call_libm = ods.Extern(
+    "call_libm",
+    "odsgen.compiler.lowering.libm:call",
+    "math.ods:198:8",
+    globals(),
+    returns=(ods.SSAValue, ods.Constant),
+)
+
+
+def _def_by_lane(operands_: ods.Anything, function: ods.Anything) -> ods.Anything:
+    """Applies a function of scalars to scalars, or to each lane of 1-D vectors."""
+    return ods.let(
+        operands_[0].type,
+        lambda T: (
+            ods.inline(function, operands_)[0]
+            if not ods.isa(T, ods.Vector)
+            else ods.let(
+                ods.Constant(ods.lanes(T), _type("index")),
+                lambda lanes: ods.let(
+                    (
+                        ods.build(
+                            _arith.MuliOp, lhs=ods.build(_vector.VscaleOp), rhs=lanes
+                        )
+                        if ods.scalable(T)
+                        else lanes
+                    ),
+                    lambda end: ods.values_of(
+                        ods.build(
+                            _scf.ForOp,
+                            lowerBound=ods.Constant(0, _type("index")),
+                            upperBound=end,
+                            step=ods.Constant(1, _type("index")),
+                            initArgs=(operands_[0],),
+                            region=ods.Do(
+                                lambda at, found: ods.let(
+                                    tuple(
+                                        ods.build(
+                                            _llvm.ExtractelementOp,
+                                            vector=each,
+                                            position=at,
+                                        )
+                                        for each in operands_
+                                    ),
+                                    lambda scalars: ods.build(
+                                        _llvm.InsertelementOp,
+                                        vector=found,
+                                        value=ods.inline(function, scalars)[0],
+                                        position=at,
+                                    ),
+                                ),
+                                "at, found",
+                            ),
+                        )
+                    )[0],
+                ),
+            )
+        ),
+    )
 
 
 def _def_power(
@@ -74,17 +134,48 @@ def _def_is_odd(n: ods.Anything) -> ods.Anything:
     )
 
 
-def _def_widened(x: ods.Anything) -> ods.Anything:
-    """As an `f32`, if it is narrower."""
-    return (
-        ods.build(_arith.ExtfOp, in_=x, out=ods.with_elem(x.type, _type("f32")))
-        if ods.bits(ods.elem(x.type)) < 32
-        else x
-    )
+def _def_precisely(x: ods.Anything, function: ods.Anything) -> ods.Anything:
+    """What `function` gives for the number, computed at least as an `f32` and rounded only then."""
+    return _arith._def_resized(ods.inline(function, _arith._def_widened(x))[0], x.type)
 
 
 def _def_is_same(a: ods.Anything, b: ods.Anything) -> ods.Anything:
     return ods.build(_arith.CmpfOp, lhs=a, rhs=b, predicate=_arith.FloatPredicate.oeq)
+
+
+def _def_from_libm(stem: ods.Anything, operand: ods.Anything) -> ods.Anything:
+    """For what LLVM has no intrinsic for."""
+    return _def_precisely(
+        operand,
+        ods.Do(
+            lambda x: _def_by_lane(
+                (x,), ods.Do(lambda lane: _extern_call_libm(stem, lane), "lane")
+            ),
+            "x",
+        ),
+    )
+
+
+def _def_raised(x: ods.Anything, n: ods.Anything, flags: ods.Anything) -> ods.Anything:
+    """`powi` takes one `i32` for all lanes. A large exponent loses its parity as a float."""
+    return (
+        ods.build(_llvm.IntrPowiOp, val=x, power=n, fastmathFlags=flags)
+        if n.type == _type("i32")
+        else ods.let(
+            ods.build(
+                PowfOp,
+                lhs=ods.build(AbsfOp, operand=x),
+                rhs=ods.build(_llvm.SitofpOp, arg=n, res=x.type),
+                fastmath=flags,
+            ),
+            lambda size: ods.build(
+                _arith.SelectOp,
+                condition=_def_is_odd(n),
+                true_value=ods.build(CopysignOp, lhs=size, rhs=x),
+                false_value=size,
+            ),
+        )
+    )
 
 
 class AbsiOp(ods.Op):
@@ -114,7 +205,7 @@ class AbsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:17:3",
+                    place="math.ods:34:3",
                     replacement=lambda op: ods.Constant(
                         ods.magnitude(ods.signed(ods.value_of(op.operand)))
                     ),
@@ -125,7 +216,7 @@ class AbsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:18:3",
+            place="math.ods:35:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrAbsOp, in_=op.operand, is_int_min_poison=False
             ),
@@ -163,13 +254,13 @@ class CtlzOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:23:3",
+                    place="math.ods:40:3",
                     replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
                     guard=lambda op: ods.same(op.operand, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:24:3",
+                    place="math.ods:41:3",
                     replacement=lambda op: ods.Constant(
                         ods.bits(ods.elem(op.T))
                         - 1
@@ -182,7 +273,7 @@ class CtlzOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:25:3",
+            place="math.ods:42:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCtlzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -220,13 +311,13 @@ class CttzOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:30:3",
+                    place="math.ods:47:3",
                     replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
                     guard=lambda op: ods.same(op.operand, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:31:3",
+                    place="math.ods:48:3",
                     replacement=lambda op: ods.Constant(
                         ods.log2(
                             ods.bit_and(
@@ -242,7 +333,7 @@ class CttzOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:32:3",
+            place="math.ods:49:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCttzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -280,7 +371,7 @@ class CtpopOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:37:3",
+                    place="math.ods:54:3",
                     replacement=lambda op: ods.Constant(
                         ods.popcount(ods.unsigned(ods.value_of(op.operand)))
                     ),
@@ -291,7 +382,7 @@ class CtpopOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:38:3",
+            place="math.ods:55:3",
             replacement=lambda op: ods.build(_llvm.IntrCtpopOp, in_=op.operand),
         ),
     )
@@ -301,7 +392,7 @@ ctpop = CtpopOp
 
 
 class IpowiOp(ods.Op):
-    """A signed integer to the power of another. LLVM has no intrinsic for it."""
+    """A signed integer to the power of another, rounded towards zero."""
 
     name = "math.ipowi"
     lhs: ods.SSAValue
@@ -327,6 +418,53 @@ class IpowiOp(ods.Op):
             traits=[ods.Pure(), ods.Elementwise()],
             format="$lhs `,` $rhs attr-dict `:` type($result)",
         )
+
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:81:3",
+            replacement=lambda op: ods.let(
+                _def_by_lane(
+                    (op.lhs, op.rhs),
+                    ods.Do(
+                        lambda base, n: _def_power(
+                            base,
+                            n,
+                            ods.Constant(1, n.type),
+                            ods.Do(
+                                lambda a, b: ods.build(_arith.MuliOp, lhs=a, rhs=b),
+                                "a, b",
+                            ),
+                        ),
+                        "base, n",
+                    ),
+                ),
+                lambda whole: ods.let(
+                    ods.build(
+                        _arith.AndiOp,
+                        lhs=ods.build(
+                            _arith.CmpiOp,
+                            lhs=op.rhs,
+                            rhs=ods.Constant(0),
+                            predicate=_arith.IntPredicate.slt,
+                        ),
+                        rhs=ods.build(
+                            _arith.CmpiOp,
+                            lhs=ods.build(AbsiOp, operand=op.lhs),
+                            rhs=ods.Constant(1),
+                            predicate=_arith.IntPredicate.ugt,
+                        ),
+                    ),
+                    lambda is_fraction: ods.build(
+                        _arith.SelectOp,
+                        condition=is_fraction,
+                        true_value=ods.Constant(0),
+                        false_value=whole,
+                    ),
+                ),
+            ),
+        ),
+    )
 
 
 ipowi = IpowiOp
@@ -368,7 +506,7 @@ class AbsfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:79:3",
+                    place="math.ods:105:3",
                     replacement=lambda op: ods.Constant(
                         ods.magnitude(ods.value_of(op.operand))
                     ),
@@ -379,7 +517,7 @@ class AbsfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:80:3",
+            place="math.ods:106:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFabsOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -426,13 +564,13 @@ class FloorOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:85:3",
+                    place="math.ods:111:3",
                     replacement=lambda op: op.operand,
                     guard=lambda op: ods.value_of(op.operand) == 0.0,
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:86:3",
+                    place="math.ods:112:3",
                     replacement=lambda op: ods.Constant(
                         ods.to_float(ods.floor(ods.value_of(op.operand)))
                     ),
@@ -443,7 +581,7 @@ class FloorOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:87:3",
+            place="math.ods:113:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFloorOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -490,13 +628,13 @@ class CeilOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:92:3",
+                    place="math.ods:118:3",
                     replacement=lambda op: op.operand,
                     guard=lambda op: ods.value_of(op.operand) == 0.0,
                 ),
                 ods.Rule(
                     "fold",
-                    place="math.ods:93:3",
+                    place="math.ods:119:3",
                     replacement=lambda op: ods.Constant(
                         -ods.to_float(ods.floor(-ods.value_of(op.operand)))
                     ),
@@ -507,7 +645,7 @@ class CeilOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:94:3",
+            place="math.ods:120:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCeilOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -556,7 +694,7 @@ class TruncOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:100:3",
+            place="math.ods:126:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrTruncOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -605,7 +743,7 @@ class RoundOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:106:3",
+            place="math.ods:132:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -654,7 +792,7 @@ class RoundevenOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:112:3",
+            place="math.ods:138:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundevenOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -703,7 +841,7 @@ class SqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:115:19",
+            place="math.ods:141:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSqrtOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -752,7 +890,7 @@ class ExpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:116:18",
+            place="math.ods:142:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrExpOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -801,7 +939,7 @@ class Exp2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:117:19",
+            place="math.ods:143:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrExp2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -850,7 +988,7 @@ class LogOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:118:18",
+            place="math.ods:144:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrLogOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -899,7 +1037,7 @@ class Log2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:119:19",
+            place="math.ods:145:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -948,7 +1086,7 @@ class Log10Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:120:20",
+            place="math.ods:146:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog10Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -997,7 +1135,7 @@ class SinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:121:18",
+            place="math.ods:147:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1046,7 +1184,7 @@ class CosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:122:18",
+            place="math.ods:148:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1095,7 +1233,7 @@ class TanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:123:18",
+            place="math.ods:149:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1144,7 +1282,7 @@ class AsinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:124:19",
+            place="math.ods:150:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAsinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1193,7 +1331,7 @@ class AcosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:125:19",
+            place="math.ods:151:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAcosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1242,7 +1380,7 @@ class AtanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:126:19",
+            place="math.ods:152:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1291,7 +1429,7 @@ class SinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:127:19",
+            place="math.ods:153:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1340,7 +1478,7 @@ class CoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:128:19",
+            place="math.ods:154:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrCoshOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1389,7 +1527,7 @@ class TanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:129:19",
+            place="math.ods:155:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1438,12 +1576,18 @@ class RsqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:133:3",
-            replacement=lambda op: ods.build(
-                _arith.DivfOp,
-                lhs=ods.Constant(1.0),
-                rhs=ods.build(SqrtOp, operand=op.operand, fastmath=op.fastmath),
-                fastmath=op.fastmath,
+            place="math.ods:159:3",
+            replacement=lambda op: _def_precisely(
+                op.operand,
+                ods.Do(
+                    lambda x: ods.build(
+                        _arith.DivfOp,
+                        lhs=ods.Constant(1.0),
+                        rhs=ods.build(SqrtOp, operand=x, fastmath=op.fastmath),
+                        fastmath=op.fastmath,
+                    ),
+                    "x",
+                ),
             ),
         ),
     )
@@ -1490,28 +1634,34 @@ class Log1pOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:140:3",
-            replacement=lambda op: ods.let(
-                ods.build(_arith.AddfOp, lhs=op.operand, rhs=ods.Constant(1.0)),
-                lambda u: ods.let(
-                    ods.build(LogOp, operand=u),
-                    lambda log_u: ods.let(
-                        ods.build(_arith.SubfOp, lhs=u, rhs=ods.Constant(1.0)),
-                        lambda kept: ods.build(
-                            _arith.SelectOp,
-                            condition=ods.build(
-                                _arith.OriOp,
-                                lhs=_def_is_same(kept, ods.Constant(0.0)),
-                                rhs=_def_is_same(log_u, u),
-                            ),
-                            true_value=op.operand,
-                            false_value=ods.build(
-                                _arith.MulfOp,
-                                lhs=log_u,
-                                rhs=ods.build(_arith.DivfOp, lhs=op.operand, rhs=kept),
+            place="math.ods:168:3",
+            replacement=lambda op: _def_precisely(
+                op.operand,
+                ods.Do(
+                    lambda x: ods.let(
+                        ods.build(_arith.AddfOp, lhs=x, rhs=ods.Constant(1.0)),
+                        lambda u: ods.let(
+                            ods.build(LogOp, operand=u),
+                            lambda log_u: ods.let(
+                                ods.build(_arith.SubfOp, lhs=u, rhs=ods.Constant(1.0)),
+                                lambda kept: ods.build(
+                                    _arith.SelectOp,
+                                    condition=ods.build(
+                                        _arith.OriOp,
+                                        lhs=_def_is_same(kept, ods.Constant(0.0)),
+                                        rhs=_def_is_same(log_u, u),
+                                    ),
+                                    true_value=x,
+                                    false_value=ods.build(
+                                        _arith.MulfOp,
+                                        lhs=log_u,
+                                        rhs=ods.build(_arith.DivfOp, lhs=x, rhs=kept),
+                                    ),
+                                ),
                             ),
                         ),
                     ),
+                    "x",
                 ),
             ),
         ),
@@ -1559,35 +1709,41 @@ class Expm1Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:152:3",
-            replacement=lambda op: ods.let(
-                ods.build(ExpOp, operand=op.operand),
-                lambda u: ods.let(
-                    ods.build(_arith.SubfOp, lhs=u, rhs=ods.Constant(1.0)),
-                    lambda plain: ods.build(
-                        _arith.SelectOp,
-                        condition=ods.build(
-                            _arith.CmpfOp,
-                            lhs=ods.build(AbsfOp, operand=op.operand),
-                            rhs=ods.Constant(1.0),
-                            predicate=_arith.FloatPredicate.uge,
-                        ),
-                        true_value=plain,
-                        false_value=ods.build(
-                            _arith.SelectOp,
-                            condition=_def_is_same(plain, ods.Constant(0.0)),
-                            true_value=op.operand,
-                            false_value=ods.build(
-                                _arith.MulfOp,
-                                lhs=plain,
-                                rhs=ods.build(
-                                    _arith.DivfOp,
-                                    lhs=op.operand,
-                                    rhs=ods.build(LogOp, operand=u),
+            place="math.ods:184:3",
+            replacement=lambda op: _def_precisely(
+                op.operand,
+                ods.Do(
+                    lambda x: ods.let(
+                        ods.build(ExpOp, operand=x),
+                        lambda u: ods.let(
+                            ods.build(_arith.SubfOp, lhs=u, rhs=ods.Constant(1.0)),
+                            lambda plain: ods.build(
+                                _arith.SelectOp,
+                                condition=ods.build(
+                                    _arith.CmpfOp,
+                                    lhs=ods.build(AbsfOp, operand=x),
+                                    rhs=ods.Constant(1.0),
+                                    predicate=_arith.FloatPredicate.uge,
+                                ),
+                                true_value=plain,
+                                false_value=ods.build(
+                                    _arith.SelectOp,
+                                    condition=_def_is_same(plain, ods.Constant(0.0)),
+                                    true_value=x,
+                                    false_value=ods.build(
+                                        _arith.MulfOp,
+                                        lhs=plain,
+                                        rhs=ods.build(
+                                            _arith.DivfOp,
+                                            lhs=x,
+                                            rhs=ods.build(LogOp, operand=u),
+                                        ),
+                                    ),
                                 ),
                             ),
                         ),
                     ),
+                    "x",
                 ),
             ),
         ),
@@ -1632,6 +1788,14 @@ class AcoshOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:204:20",
+            replacement=lambda op: _def_from_libm("acosh", op.operand),
+        ),
+    )
+
 
 acosh = AcoshOp
 
@@ -1670,6 +1834,14 @@ class AsinhOp(ods.Op):
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
+
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:205:20",
+            replacement=lambda op: _def_from_libm("asinh", op.operand),
+        ),
+    )
 
 
 asinh = AsinhOp
@@ -1710,6 +1882,14 @@ class AtanhOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:206:20",
+            replacement=lambda op: _def_from_libm("atanh", op.operand),
+        ),
+    )
+
 
 atanh = AtanhOp
 
@@ -1748,6 +1928,14 @@ class CbrtOp(ods.Op):
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
+
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:207:19",
+            replacement=lambda op: _def_from_libm("cbrt", op.operand),
+        ),
+    )
 
 
 cbrt = CbrtOp
@@ -1788,6 +1976,14 @@ class ErfOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:208:18",
+            replacement=lambda op: _def_from_libm("erf", op.operand),
+        ),
+    )
+
 
 erf = ErfOp
 
@@ -1826,6 +2022,14 @@ class ErfcOp(ods.Op):
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
+
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="math.ods:209:19",
+            replacement=lambda op: _def_from_libm("erfc", op.operand),
+        ),
+    )
 
 
 erfc = ErfcOp
@@ -1871,7 +2075,7 @@ class SincosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:174:3",
+            place="math.ods:214:3",
             replacement=lambda op: (
                 ods.build(_llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath),
                 ods.build(_llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath),
@@ -1921,7 +2125,7 @@ class CopysignOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:187:3",
+                    place="math.ods:227:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
@@ -1931,7 +2135,7 @@ class CopysignOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:188:3",
+            place="math.ods:228:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCopysignOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1982,7 +2186,7 @@ class PowfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:191:20",
+            place="math.ods:231:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2033,7 +2237,7 @@ class Atan2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:192:21",
+            place="math.ods:232:21",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtan2Op, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2083,7 +2287,9 @@ class FpowiOp(ods.Op):
             traits=[ods.Pure(), ods.Elementwise()],
             checks=[
                 ods.Check(
-                    lambda op: ods.mask(op.T) == ods.mask(op.N),
+                    lambda op: ods.mask(op.T) == ods.mask(op.N)
+                    or ods.isa(op.T, ods.Tensor)
+                    and ods.isa(op.N, ods.Tensor),
                     lambda op: ods.text(op.T, " and ", op.N, " differ in their shape"),
                 ),
             ],
@@ -2093,35 +2299,10 @@ class FpowiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:199:3",
-            replacement=lambda op: ods.build(
-                _llvm.IntrPowiOp, val=op.lhs, power=op.rhs, fastmathFlags=op.fastmath
+            place="math.ods:240:3",
+            replacement=lambda op: _def_precisely(
+                op.lhs, ods.Do(lambda x: _def_raised(x, op.rhs, op.fastmath), "x")
             ),
-            guard=lambda op: op.N == _type("i32"),
-        ),
-        ods.Rule(
-            "lower",
-            place="math.ods:201:3",
-            replacement=lambda op: ods.let(
-                ods.build(
-                    PowfOp,
-                    lhs=ods.build(AbsfOp, operand=op.lhs),
-                    rhs=ods.build(_llvm.SitofpOp, arg=op.rhs, res=op.T),
-                    fastmath=op.fastmath,
-                ),
-                lambda size: ods.build(
-                    _arith.SelectOp,
-                    condition=ods.build(
-                        _arith.CmpiOp,
-                        lhs=ods.build(_arith.AndiOp, lhs=op.rhs, rhs=ods.Constant(1)),
-                        rhs=ods.Constant(0),
-                        predicate=_arith.IntPredicate.eq,
-                    ),
-                    true_value=size,
-                    false_value=ods.build(CopysignOp, lhs=size, rhs=op.lhs),
-                ),
-            ),
-            guard=lambda op: op.N != _type("i32"),
         ),
     )
 
@@ -2171,7 +2352,7 @@ class FmaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:211:3",
+            place="math.ods:253:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmaOp, a=op.a, b=op.b, c=op.c, fastmathFlags=op.fastmath
             ),
@@ -2228,7 +2409,7 @@ class ClampfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:219:3",
+            place="math.ods:261:3",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=ods.build(
@@ -2280,7 +2461,7 @@ class IsnanOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:228:3",
+                    place="math.ods:270:3",
                     replacement=lambda op: ods.Constant(
                         ods.is_nan(ods.value_of(op.operand))
                     ),
@@ -2291,7 +2472,7 @@ class IsnanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:229:3",
+            place="math.ods:271:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=3
             ),
@@ -2340,7 +2521,7 @@ class IsinfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:232:20",
+            place="math.ods:274:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=516
             ),
@@ -2389,7 +2570,7 @@ class IsfiniteOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:233:23",
+            place="math.ods:275:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=504
             ),
@@ -2438,7 +2619,7 @@ class IsnormalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:234:23",
+            place="math.ods:276:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=264
             ),

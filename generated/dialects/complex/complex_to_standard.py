@@ -8,15 +8,15 @@ from odsgen.generator.runtime import ods
 ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...complex", globals())
-_math = DIALECT.use("math")
-_complex = DIALECT.use("complex")
 _arith = DIALECT.use("arith")
+_complex = DIALECT.use("complex")
+_math = DIALECT.use("math")
 
 
 def _def_parts(z: ods.Anything) -> ods.Anything:
     return (
-        _math._def_widened(ods.build(_complex.ReOp, complex=z)),
-        _math._def_widened(ods.build(_complex.ImOp, complex=z)),
+        _arith._def_widened(ods.build(_complex.ReOp, complex=z)),
+        _arith._def_widened(ods.build(_complex.ImOp, complex=z)),
     )
 
 

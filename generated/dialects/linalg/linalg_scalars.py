@@ -14,6 +14,7 @@ _type = DIALECT.literal
 _arith = DIALECT.use("arith")
 _math = DIALECT.use("math")
 _memref = DIALECT.use("memref")
+_complex = DIALECT.use("complex")
 
 
 @ods.stored("#linalg.type_fn")
@@ -259,9 +260,39 @@ def _def_binary(kind: ods.Anything, a: ods.Anything, b: ods.Anything) -> ods.Any
             ods.build(_math.PowfOp, lhs=a, rhs=b)
             if kind == ElementwiseKind.powf
             else (
-                _def_of_integers(kind, a, b)
-                if ods.isa(a.type, ods.Int) or _def_is_unsigned(kind)
-                else _def_of_floats(kind, a, b)
+                _def_of_complex(kind, a, b)
+                if ods.isa(a.type, ods.Complex)
+                else (
+                    _def_of_integers(kind, a, b)
+                    if ods.isa(a.type, ods.Int) or _def_is_unsigned(kind)
+                    else _def_of_floats(kind, a, b)
+                )
+            )
+        )
+    )
+
+
+def _def_of_complex(
+    kind: ods.Anything,
+    a: ods.Anything,
+    b: ods.Anything,
+) -> ods.Anything:
+    return (
+        ods.build(_complex.AddOp, lhs=a, rhs=b)
+        if kind == ElementwiseKind.add
+        else (
+            ods.build(_complex.SubOp, lhs=a, rhs=b)
+            if kind == ElementwiseKind.sub
+            else (
+                ods.build(_complex.MulOp, lhs=a, rhs=b)
+                if kind == ElementwiseKind.mul
+                else (
+                    ods.build(_complex.DivOp, lhs=a, rhs=b)
+                    if kind == ElementwiseKind.div
+                    else _memref._extern_refuse(
+                        ods.text("`", kind, "` is not defined on ", a.type)
+                    )
+                )
             )
         )
     )
@@ -351,36 +382,57 @@ def _def_converted(x: ods.Anything, T: ods.Anything, how: ods.Anything) -> ods.A
             x
             if x.type == T
             else (
-                ods.build(_arith.IndexCastOp, in_=x, out=T)
-                if x.type == _type("index")
-                else (
+                ods.let(
                     (
-                        ods.build(_arith.ExtfOp, in_=x, out=T)
-                        if ods.bits(T) > ods.bits(x.type)
-                        else ods.build(_arith.TruncfOp, in_=x, out=T)
-                    )
-                    if ods.isa(x.type, ods.Float) and ods.isa(T, ods.Float)
+                        (
+                            ods.build(_complex.ReOp, complex=x),
+                            ods.build(_complex.ImOp, complex=x),
+                        )
+                        if ods.isa(x.type, ods.Complex)
+                        else (x, ods.Constant(0.0, ods.elem(T)))
+                    ),
+                    lambda parts: ods.build(
+                        _complex.CreateOp,
+                        real=_def_converted(parts[0], ods.elem(T), how),
+                        imaginary=_def_converted(
+                            parts[1], ods.elem(T), TypeFn.cast_signed
+                        ),
+                        complex=T,
+                    ),
+                )
+                if ods.isa(T, ods.Complex)
+                else (
+                    ods.build(_arith.IndexCastOp, in_=x, out=T)
+                    if x.type == _type("index")
                     else (
                         (
-                            ods.build(_arith.FptosiOp, in_=x, out=T)
-                            if is_signed
-                            else ods.build(_arith.FptouiOp, in_=x, out=T)
+                            ods.build(_arith.ExtfOp, in_=x, out=T)
+                            if ods.bits(T) > ods.bits(x.type)
+                            else ods.build(_arith.TruncfOp, in_=x, out=T)
                         )
-                        if ods.isa(x.type, ods.Float)
+                        if ods.isa(x.type, ods.Float) and ods.isa(T, ods.Float)
                         else (
                             (
-                                ods.build(_arith.SitofpOp, in_=x, out=T)
+                                ods.build(_arith.FptosiOp, in_=x, out=T)
                                 if is_signed
-                                else ods.build(_arith.UitofpOp, in_=x, out=T)
+                                else ods.build(_arith.FptouiOp, in_=x, out=T)
                             )
-                            if ods.isa(T, ods.Float)
+                            if ods.isa(x.type, ods.Float)
                             else (
-                                ods.build(_arith.TrunciOp, in_=x, out=T)
-                                if ods.bits(T) < ods.bits(x.type)
-                                else (
-                                    ods.build(_arith.ExtsiOp, in_=x, out=T)
+                                (
+                                    ods.build(_arith.SitofpOp, in_=x, out=T)
                                     if is_signed
-                                    else ods.build(_arith.ExtuiOp, in_=x, out=T)
+                                    else ods.build(_arith.UitofpOp, in_=x, out=T)
+                                )
+                                if ods.isa(T, ods.Float)
+                                else (
+                                    ods.build(_arith.TrunciOp, in_=x, out=T)
+                                    if ods.bits(T) < ods.bits(x.type)
+                                    else (
+                                        ods.build(_arith.ExtsiOp, in_=x, out=T)
+                                        if is_signed
+                                        else ods.build(_arith.ExtuiOp, in_=x, out=T)
+                                    )
                                 )
                             )
                         )
