@@ -39,6 +39,12 @@ debuginfo_option = click.option(
     help="Print the location of each op and argument.",
 )
 
+_emulate_option = click.option(
+    "--emulate",
+    is_flag=True,
+    help="Lower an op that the target lacks to what it `means`.",
+)
+
 level_option = click.option(
     "-O",
     "level",
@@ -58,6 +64,7 @@ class Inputs:
         self.target: TargetOptions = options.pop("target_options")
         self.convention: str = options.pop("convention", "descriptor")
         self.allow_unregistered: bool = options.pop("allow_unregistered_dialect", False)
+        self._emulates: bool = options.pop("emulate")
         has_passes = "pass_pipeline" in options
         self.passes = take_passes(options, self._context) if has_passes else []
 
@@ -65,7 +72,9 @@ class Inputs:
     def _context(self) -> Context:
         from odsgen.compiler.ir.context import Context
 
-        return Context(self.dialects, self.allow_unregistered)
+        context = Context(self.dialects, self.allow_unregistered)
+        context.emulates = self._emulates
+        return context
 
     def read_module(
         self,
@@ -106,7 +115,9 @@ def input_options(command: Command) -> Command:
         inputs = Inputs(options)
         return command(inputs=inputs, **options)
 
-    return with_options(with_inputs, target_options, defs_option, include_option)
+    return with_options(
+        with_inputs, target_options, _emulate_option, defs_option, include_option
+    )
 
 
 def _load_dialects(defs: Sequence[Path], include: Sequence[Path]) -> list[Dialect]:

@@ -104,11 +104,13 @@ def compile(
     memrefs: MemRefPassing | None = None,
     results: ResultPassing | None = None,
     type_rules: TypeRules = (),
+    emulate: bool = False,
 ) -> Kernel:
     """Compiles a module or its text, by default for the host. The module is not changed.
 
     `dialects` are by default all that were imported or loaded. `memrefs` and `results`
-    say how those cross a function's boundary. Raises `Error` on a fault in the input.
+    say how those cross a function's boundary. With `emulate`, an op that the target lacks
+    is lowered to what it means. Raises `Error` on a fault in the input.
     """
     if not isinstance(level, int) or level not in range(4):
         raise ValueError(f"the optimisation level is 0, 1, 2 or 3, not {level!r}")
@@ -116,6 +118,7 @@ def compile(
     _check_convention("memrefs", memrefs, "argument_types", "BarePointers()")
     _check_convention("results", results, "signature", "StructResults()")
     context = context_of(dialects)
+    context.emulates = emulate
     own = _own_copy(module, context)
     target = (target or Target("host")).for_module(own)
     env = PassEnvironment(target, context, memrefs, results, type_rules)

@@ -23,7 +23,7 @@ from odsgen.generator.syntax.tokens import CLAUSE_KEYWORDS, CLOSERS, OPENERS, To
 _NAME = re.compile(r'[!#$]?[A-Za-z_]\w*(?:\.\w+|\."[\w.]*"?|\.(?!\.))*|[!#$]', re.ASCII)
 _STEP = re.compile(r'"[^"]*"?|\w+')
 _OP_FOLLOWS = ("ends", "wraps", "extend", "as")
-BUILDING = ("lower", "rewrite", "convert")
+BUILDING = ("lower", "means", "rewrite", "convert")
 
 
 class Feature(NamedTuple):

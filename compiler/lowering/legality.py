@@ -10,7 +10,12 @@ from xdsl.ir import Operation
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.lowering.unrolling import UNROLL, require_few_rows
 from odsgen.generator.runtime.ir import casts
-from odsgen.generator.runtime.ops.definition import Replacement, Spec, definition_of
+from odsgen.generator.runtime.ops.definition import (
+    Replacement,
+    Spec,
+    definition_of,
+    meanings_of,
+)
 from odsgen.generator.runtime.ops.interfaces import Interface, interfaces_of
 from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.ops.traits import SingleBlock
@@ -91,7 +96,9 @@ def conversion_to_llvm(converter: TypeConverter, context: Context) -> Conversion
     def is_legal(op: Operation) -> bool:
         return op.name in (casts.CAST, ModuleOp.name) or _is_translatable(op)
 
-    return _conversion(converter, context, is_legal, use_rules=True)
+    return _conversion(converter, context, is_legal, use_rules=True)._replace(
+        meanings=lambda op: meanings_of(op, context.dialects), emulates=context.emulates
+    )
 
 
 def conversion_of_dialect(

@@ -12,6 +12,7 @@ from odsgen.generator.check.expressions.elaboration import check_expression
 from odsgen.generator.check.names.misspellings import check_spelling
 from odsgen.generator.check.ops import clauses, interfaces
 from odsgen.generator.check.ops.declarations import check_head
+from odsgen.generator.check.ops.meanings import check_extended_meanings
 from odsgen.generator.check.ops.op_bodies import check_op
 from odsgen.generator.check.rules.passes import check_pass, check_pass_head
 from odsgen.generator.check.rules.rule_items import check_rule
@@ -35,7 +36,7 @@ _CHECKS: dict[str, tuple[_Stage, ...]] = {
     "extern directive": (callables.check_function_head,),
     "interface": (interfaces.check_questions, interfaces.check_interface),
     "trait": (clauses.check_trait, clauses.check_whole_trait),
-    "extend": (interfaces.check_extension,),
+    "extend": (interfaces.check_extension, check_extended_meanings),
     "rewrite convert": (check_rule,),
     "pass": (check_pass_head, check_pass),
     "target": (check_target,),

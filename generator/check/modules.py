@@ -65,6 +65,7 @@ def check_module(
         of(library.Target),
         of(library.Facts),
         of(library.Pass),
+        of(library.Meaning),
     )
 
 
@@ -84,6 +85,8 @@ def _require_distinct(
         if declared.keyword == "rewrite":
             rules.add(name)
         for each in found or () if declared.keyword == "extend" else ():
+            if isinstance(each, library.Meaning):
+                continue
             pair = f"{each.implementation.interface.name} for {each.op}"
             extended.add(tree.Name(pair, name.span))
         if isinstance(found, Op | Parametric | Enum | Interface | TraitDefinition):

@@ -23,7 +23,7 @@ _Typed = Literal["TYPED", "ANY_INTEGER", "ANY_FLOAT"]
 _Lists = Literal["array", "list", "several"]
 _Defined = Literal["enum", "dialect", "named", "interface"]
 KindForm = Literal[_Plain, _Opaque, _Typed, _Lists, _Defined, "number", "type", "union"]
-Stage = Literal["fold", "lower", "rewrite", "select", "convert"]
+Stage = Literal["fold", "lower", "means", "rewrite", "select", "convert"]
 
 
 @frozen
@@ -204,7 +204,7 @@ class Retype:
 
 @frozen
 class Rule:
-    """A `fold` or a `lower` clause of an op, unless it is a `PatternRule`."""
+    """A `fold`, `lower` or `means` clause of an op, unless it is a `PatternRule`."""
 
     stage: Stage
     name: str
@@ -248,6 +248,7 @@ class Op:
     selects: tuple[Instruction, ...] = ()
     folds: tuple[Rule, ...] = ()
     lowerings: tuple[Rule | Retype, ...] = ()
+    meanings: tuple[Rule, ...] = ()
 
     @property
     def slots(self) -> tuple[Slot, ...]:

@@ -82,6 +82,19 @@ class Extension:
 
 
 @frozen
+class Meaning:
+    """A `means` clause that an `extend` gives to an op."""
+
+    op: Op
+    """As far as its signature."""
+    rule: Rule
+
+    @property
+    def span(self) -> Span:
+        return self.rule.span
+
+
+@frozen
 class PatternRule(Rule):
     """A `rewrite`, or a `convert` of an op."""
 
@@ -192,6 +205,7 @@ class Module:
     targets: tuple[Target, ...]
     facts: tuple[Facts, ...]
     passes: tuple[Pass, ...]
+    meanings: tuple[Meaning, ...]
 
     @property
     def name(self) -> str:

@@ -128,8 +128,9 @@ class Builder:
         return tree.Item("directive", _name(name), signature=signature, value=path)
 
     def extension(self, children: Children) -> tree.Item:
-        name, body = children
-        return tree.Item("extend", tree.Name(name.text, name.span), body=body)
+        name, *others, body = children
+        first = tree.Name(name.text, name.span)
+        return tree.Item("extend", first, body=body, others=tuple(others))
 
     def convert(self, children: Children) -> tree.Item:
         keyword, subject, test, value, guard = children

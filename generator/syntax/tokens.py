@@ -15,7 +15,7 @@ ITEM_KEYWORDS = frozenset(
 )
 CLAUSE_KEYWORDS = frozenset(
     "is implements reads writes allocates frees requires verify format region"  # noqa: SIM905
-    " successor fold lower intrinsic selects llvm wraps".split()
+    " successor fold lower means intrinsic selects llvm wraps".split()
 )
 PASS_KEYWORDS = frozenset({"lowers", "convert", "rewrite"})
 INNER_KEYWORDS = frozenset(

@@ -210,6 +210,8 @@ class Item(NamedTuple):
     methods: tuple[Item, ...] = ()
     rules: tuple[Item, ...] = ()
     """Those of a pass. Its `lowers` clauses are its body."""
+    others: tuple[Name, ...] = ()
+    """What an `extend` names after the first."""
     base: Name | None = None
     entries: tuple[Entry, ...] = ()
 

@@ -114,7 +114,7 @@ class CostEstimator:
             for rule in self._conversion.rules_for(op):
                 if rewriter := self._attempt(op, rule):
                     return [(rule, self._price(op, rule, rewriter))]
-            clauses = self._conversion.allowed(op)
+            clauses = self._conversion.allowed(op) or [*self._conversion.by_meaning(op)]
         applying = [(c, found) for c in clauses if (found := self._attempt(op, c))]
         if is_choice and len(applying) < 2:
             return ()

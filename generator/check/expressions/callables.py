@@ -84,7 +84,9 @@ def check_def(checker: Checker, declared: Declared) -> Function:
     if _always_calls(body, function.ref):
         message = f"`{function.name}` always calls itself, so it never ends"
         raise error(message, declared.item.value.span)
-    return evolve(function, body=body)
+    return evolve(
+        function, body=body, text=source_text.written(declared.item.value.span)
+    )
 
 
 def _always_calls(expr: Expr, ref: Ref) -> bool:

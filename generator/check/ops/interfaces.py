@@ -124,25 +124,17 @@ def implementations(
 
 def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ...]:
     """Each interface says whether the name is that of an op, a type or an attribute."""
-    env, name = Env(checker, declared.file, has_op=True), declared.item.name
+    env, item = Env(checker, declared.file, has_op=True), declared.item
     found = []
-    for clause in declared.item.body:
-        if clause.keyword.text != "implements":
-            checker.report("`extend` takes only `implements`", clause.keyword.span)
-        for value in clause.values if clause.keyword.text == "implements" else ():
-            with checker:
-                interface = env.need(_named(value), "interface")
-                subject = _SIGILS.get(name.text[:1]) or subject_of(interface.item)
-                if subject == "op":
-                    found.append(_extend_op(env, name, value))
-                    continue
-                among = _extended(env, name, subject)
-                _require_no_circle(checker, interface, env.find(name.text), value.span)
-                about = None if among.form == "enum" else among.sort.about
-                inner = with_instance(env, Sort(subject, about=about))
-                answers = check_implementation(inner, value, subject)
-                found.append(Extension(name.text, answers, among=among))
-    if not declared.item.body:
+    for clause in item.body:
+        keyword = clause.keyword
+        if keyword.text not in ("implements", "means"):
+            checker.report("`extend` takes only `implements` and `means`", keyword.span)
+        for value in clause.values if keyword.text == "implements" else ():
+            for name in (item.name, *item.others):
+                with checker:
+                    found.append(_extend(env, name, value))
+    for name in () if item.body else (item.name, *item.others):
         env.op_name(*name)
     return tuple(found)
 
@@ -164,6 +156,20 @@ def _require_no_circle(
             raise error(f"{names} extend each other in a circle", span)
         pending += sources.get(each, set()) - seen
     sources.setdefault(given, set()).add(source)
+
+
+def _extend(env: Env, name: tree.Name, value: tree.Expr) -> Extension:
+    interface = env.need(_named(value), "interface")
+    subject = _SIGILS.get(name.text[:1]) or subject_of(interface.item)
+    if subject == "op":
+        return _extend_op(env, name, value)
+    among = _extended(env, name, subject)
+    _require_no_circle(env.checker, interface, env.find(name.text), value.span)
+    about = None if among.form == "enum" else among.sort.about
+    inner = with_instance(env, Sort(subject, about=about))
+    return Extension(
+        name.text, check_implementation(inner, value, subject), among=among
+    )
 
 
 def _extend_op(env: Env, name: tree.Name, value: tree.Expr) -> Extension:

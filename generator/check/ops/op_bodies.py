@@ -15,6 +15,7 @@ from odsgen.generator.check.ops.clauses import Body, Written, blames_its_user
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.ops.interfaces import implementations
 from odsgen.generator.check.ops.lowered_types import fit_for_raw_op
+from odsgen.generator.check.ops.meanings import check_meanings
 from odsgen.generator.check.ops.signatures import fields_of, part_names
 from odsgen.generator.check.rules.rule_items import check_clause
 from odsgen.generator.check.sources import Declared
@@ -56,6 +57,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         selects=_instructions(env, body["selects"]),
         folds=tuple(folds),
         lowerings=tuple(lowerings),
+        meanings=check_meanings(env, op, body["means"], is_sound),
     )
     for at, intrinsic in enumerate(intrinsics):
         if raw_ops.prints_generically(op, intrinsic, format.typed):

@@ -1,8 +1,9 @@
-"""`fold`, `lower`, `rewrite` and `convert`."""
+"""`fold`, `lower`, `means`, `rewrite` and `convert`."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import cast
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
@@ -42,9 +43,9 @@ def check_clause(
     env: Env, op: Op, clause: tree.Clause, is_sound: bool
 ) -> tuple[Rule, bool]:
     """The rule, and whether it always fires."""
-    stage: Stage = "fold" if clause.keyword.text == "fold" else "lower"
+    stage = cast(Stage, clause.keyword.text)
     written = clause.values[0]
-    env = env._replace(builds=stage == "lower")
+    env = env._replace(builds=stage != "fold")
     guard = None
     with env.checker:
         guard = check_guard(env, clause.guard)
@@ -55,12 +56,15 @@ def check_clause(
     names = [slot.name for slot in op.operands] + [attr.name for attr in op.attributes]
     itself = pat.Match(op, {name: pat.Bind(name) for name in names})
     if rewrites_to_itself(itself, replacement, is_guarded=bool(clause.guard)):
-        raise error("this lowers the op to itself, which never ends", written.span)
+        verb = "defines the op as" if stage == "means" else "lowers the op to"
+        raise error(f"this {verb} itself, which never ends", written.span)
     typing = Typing(env.checker, lowers=False)
     if is_sound:
         typing.replace(typing.own(op), replacement, written.span, stage)
     text = _words(clause.keyword.span, clause.guard or written)
-    name = f"a {stage} of {op.name}"
+    name = (
+        f"the meaning of {op.name}" if stage == "means" else f"a {stage} of {op.name}"
+    )
     rule = Rule(stage, name, replacement, guard, text, clause.keyword.span)
     # A family's clause may be meant for only some of its ops.
     declared = env.checker.declared[op.ref]

@@ -27,7 +27,9 @@ def explanation(facts: OpFacts, on_target: str = "") -> str:
         "Traits": [", ".join(facts.traits)] if facts.traits else [],
         "Effects": facts.effects,
         "Interfaces": facts.interfaces,
-        "Lowering": facts.lowering or ["none of its own"],
+        "Means": facts.meaning,
+        "Lowering": facts.lowering
+        or ["what it means" if facts.meaning else "none of its own"],
         "Selects": facts.selects,
         "Rules": facts.rules,
         "Format": [" ".join(facts.format.split())] if facts.format else [],

@@ -26,7 +26,7 @@ from odsgen.generator.emit.quoting import (
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.library import Library, PatternRule
+from odsgen.generator.model.library import Function, Library, PatternRule
 from odsgen.generator.runtime.expressions import functions
 from odsgen.generator.runtime.ops import requirements
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -67,6 +67,8 @@ class OpFacts:
     intrinsics: list[str]
     raw_ops: list[str]
     selects: list[str]
+    meaning: list[str]
+    """Its `means` clauses, and then the functions that they call."""
     lowering: list[str]
     rules: list[str]
     unproven: bool
@@ -81,7 +83,12 @@ class Reference:
         self._rules: dict[str, list[PatternRule]] = {}
         self._in_passes: dict[str, list[str]] = {}
         self._extensions: dict[str, list[model.Implementation]] = {}
+        self._extended_meanings: dict[str, list[model.Rule]] = {}
         for module in library.modules:
+            for meaning in module.meanings:
+                self._extended_meanings.setdefault(meaning.op.name, []).append(
+                    meaning.rule
+                )
             for extension in module.extensions:
                 found = self._extensions.setdefault(extension.op, [])
                 found.append(extension.implementation)
@@ -124,7 +131,7 @@ class Reference:
             doc=doc.strip(),
             defined_at=str(op.span),
             signature=name + signature(op),
-            where=list(dict.fromkeys(self._meanings(op))),
+            where=list(dict.fromkeys(self._legend(op))),
             parts=list(_parts(op)),
             overloads=self._overloads(op, (raw and op.llvm_table) or op.table),
             requires=op.requires_text,
@@ -142,6 +149,7 @@ class Reference:
                 for each in op.selects
                 if isinstance(each.text, ex.Constant)
             ],
+            meaning=[] if raw else self._formula(op),
             lowering=(
                 [f"calls {raw.name}"]
                 if raw
@@ -152,7 +160,21 @@ class Reference:
             example=example_of(self._ops, op, raw) if with_example else "",
         )
 
-    def _meanings(self, op: model.Op) -> Iterator[str]:
+    def _formula(self, op: model.Op) -> list[str]:
+        rules = (*op.meanings, *self._extended_meanings.get(op.name, ()))
+        lines = [rule.text.removeprefix("means ") for rule in rules]
+        bodies, seen = [rule.replacement for rule in rules], set()
+        for body in bodies:
+            for call in body.walk():
+                found = isinstance(call, ex.Call) and self._library.evaluable(call.ref)
+                if isinstance(found, Function) and found.body and found.ref not in seen:
+                    seen.add(found.ref)
+                    bodies.append(found.body)
+                    names = [parameter.name for parameter in found.parameters]
+                    lines.append(f"where {called(found.name, names)} = {found.text}")
+        return lines
+
+    def _legend(self, op: model.Op) -> Iterator[str]:
         sets = [(g.text, g.bound) for g in op.generics if not g.is_finite]
         sets += [(source(s.type_span), s.type) for s in (*op.operands, *op.results)]
         for text, expr in sets:

@@ -51,7 +51,9 @@ class ExampleOps:
             self.samples.refuse_python(op)
             is_generic = raw.raw_is_generic if raw else op.format.is_generic
             is_generic |= not self.evaluator.can_spell(op.format)
-            bare = evolve(op, implements=(), intrinsics=(), folds=(), lowerings=())
+            bare = evolve(
+                op, implements=(), intrinsics=(), folds=(), lowerings=(), meanings=()
+            )
             bare = evolve(bare, checks=tuple(_one_by_one(op.checks)))
             whole: Spec = self.evaluator.run(spec_code(self.evaluator.python, bare))
             spec = whole._replace(is_raw=bool(raw), checks=())

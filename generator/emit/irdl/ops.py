@@ -112,6 +112,7 @@ class OpBody:
             "its interfaces": op.implements,
             "its folds": op.folds,
             "what it requires": op.requires,
+            "its meaning": op.meanings,
             "its lowering": op.lowerings,
         }
         self.losses += [loss for loss, applies in facts.items() if applies]

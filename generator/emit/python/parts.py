@@ -32,6 +32,7 @@ _WITH_SPAN = [
     "rules",
     "targets",
     "passes",
+    "meanings",
 ]
 _WITHOUT_SPAN = ("extensions", "type_rules", "facts")
 _NOTHING: dict[str, Any] = dict.fromkeys((*_WITH_SPAN, *_WITHOUT_SPAN), ())
@@ -64,6 +65,7 @@ class Part:
         collected = {
             "_ATTRIBUTES": self.attributes,
             "_CONSTANTS": self.constants,
+            "_MEANINGS": module.meanings,
             "_PASSES": module.passes,
             "_RULES": module.rules,
             "_TABLES": module.facts,

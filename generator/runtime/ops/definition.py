@@ -79,6 +79,18 @@ class ParentDialect(Protocol):
 
     def rewrites_for(self, root: str) -> Sequence[Replacement]: ...
 
+    def meanings(self, op: str) -> Sequence[Replacement]: ...
+
+
+def meanings_of(
+    op: Operation, dialects: Sequence[ParentDialect] = ()
+) -> Sequence[Replacement]:
+    """Its `means` clauses, or else those that its dialect or one of `dialects` adds."""
+    if (definition := definition_of(op)) is None:
+        return ()
+    added = (each.meanings(op.name) for each in (definition.dialect, *dialects))
+    return definition.spec.meanings or next(filter(None, added), ())
+
 
 class Intrinsic(NamedTuple):
     """The call of an LLVM intrinsic that a raw op stands for."""
@@ -120,6 +132,7 @@ class Spec(NamedTuple):
     directives: Mapping[str, Extern] = {}
     folds: Sequence[Replacement] = ()
     lowerings: Sequence[Replacement] = ()
+    meanings: Sequence[Replacement] = ()
     intrinsics: Sequence[Intrinsic] = ()
     instructions: Sequence[Instruction] = ()
     selects: Sequence[Instruction] = ()
@@ -139,6 +152,7 @@ def raw(native: Any, intrinsic: Intrinsic) -> Spec:
         traits=traits,
         folds=(),
         lowerings=(),
+        meanings=(),
     )
 
 

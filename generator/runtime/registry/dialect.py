@@ -188,6 +188,13 @@ class Dialect(xdsl.ir.Dialect):
             self._rules[stage, root] = [rule for rule in made if rule.stage == stage]
         return self._rules[stage, root]
 
+    def meanings(self, op: str) -> Sequence[Rule]:
+        """Those that its `extend` items give to ops of that name."""
+        if ("means", op) not in self._rules:
+            makers = (by_op.get(op, tuple) for by_op in self._collect("_MEANINGS"))
+            self._rules["means", op] = [rule for make in makers for rule in make()]
+        return self._rules["means", op]
+
     def rewrites_for(self, root: str) -> list[Rule]:
         """The `rewrite` rules of the other imported dialects, newest first, then its own."""
         others = (d for d in reversed(IMPORTED.values()) if d.name != self.name)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import MemRefType, VectorType
@@ -111,6 +112,10 @@ class Conversion(NamedTuple):
         Callable[[Operation, Sequence[Replacement]], Sequence[Replacement]] | None
     ) = None
     """Puts an op's own clauses in the order to try them in, where it has several."""
+    meanings: Callable[[Operation], Sequence[Replacement]] = lambda op: ()
+    """To lower an op by, where nothing else does."""
+    emulates: bool = False
+    """Whether that holds also for an op that requires what the target lacks."""
 
     def allowed(self, op: Operation) -> Sequence[Replacement]:
         """The op's own clauses that the target can use."""
@@ -121,6 +126,11 @@ class Conversion(NamedTuple):
         # `requires` guards the intrinsic; a `lower` clause beside one is the way round.
         others = [rule for rule in own if not isinstance(rule, Retype)]
         return others if len(others) < len(own) else ()
+
+    def by_meaning(self, op: Operation) -> Iterator[Replacement]:
+        """Looked up only when asked for, since few ops get this far."""
+        if self.emulates or not unmet(op, self.converter.target):
+            yield from self.meanings(op)
 
     def run(self, root: Operation) -> None:
         """Raises with a diagnostic for every op that cannot be lowered."""
@@ -173,11 +183,11 @@ class Conversion(NamedTuple):
         candidates = [*self.rules_for(op), *allowed]
         if origins and not candidates:
             candidates += self.last_resort(op)
-        for rule in candidates:
+        for rule in chain(candidates, self.by_meaning(op)):
             values = attempt(rule, rewriter)
             if values is None:
                 continue
-            if rule is not candidates[-1] and not all(
+            if any(rule is early for early in candidates[:-1]) and not all(
                 can_lower(new, target) for new in rewriter.created
             ):
                 lacking = lacking or next(
@@ -194,7 +204,11 @@ class Conversion(NamedTuple):
             for made in rewriter.created:
                 symbols.remember(made)
             return rewriter.created
-        raise error(lacking or self._why_not(op, bool(candidates), rewriter.refusal))
+        if lacking and self.meanings(op):
+            hint = "; `--emulate` runs what it means instead"
+            lacking = "" if self.emulates else lacking + hint
+        has_rules = bool(candidates or self.meanings(op))
+        raise error(lacking or self._why_not(op, has_rules, rewriter.refusal))
 
     def _why_not(self, op: Operation, has_rules: bool, refusal: str) -> str:
         name = op_name(op)
