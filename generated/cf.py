@@ -17,8 +17,7 @@ DIALECT = ods.Dialect(
         ".dialects.cf": [
             "_extern_retyped",
             "_directive_Cases",
-            "_extern_lower_switch",
-            "_extern_decide_switch",
+            "_extern_cases_at",
             "_extern_abort",
             "br BrOp",
             "cond_br CondBrOp",

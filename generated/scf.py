@@ -58,7 +58,6 @@ DIALECT = ods.Dialect(
             "_def_for_blocks",
             "_def_if_blocks",
             "_def_while_blocks",
-            "_extern_case_values",
             "_def_switch_blocks",
             "_PASSES",
         ],

@@ -21,6 +21,7 @@ PAGES = [
     "docs/lanes.md",
     "docs/passes.md",
     "docs/running-passes.md",
+    "docs/loops.md",
     "docs/tensors.md",
 ]
 

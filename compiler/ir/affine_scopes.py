@@ -11,11 +11,11 @@ from typing import Any
 from xdsl.dialects.builtin import DYNAMIC_INDEX, IndexType
 from xdsl.ir import BlockArgument, Operation, Region, SSAValue
 
-from odsgen.compiler.ir.motion import may_hoist
+from odsgen.compiler.ir.motion import is_speculatable
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import constant_attribute
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 from odsgen.generator.runtime.ops.structural_traits import traits_of
-from odsgen.generator.runtime.rewriting.op_builder import parent_block
 from odsgen.generator.runtime.support.environment import FINDINGS, Unknown
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -39,7 +39,11 @@ def is_dimension(value: SSAValue, user: Operation) -> bool:
     return _qualifies(value, _scope_of(user), _dimension_needs)
 
 
-def _is_scope(op: Operation | None) -> bool:
+def has_affine_operands(op: Operation) -> bool:
+    return op.has_trait(prelude.AffineOperands, value_if_unregistered=False)
+
+
+def is_affine_scope(op: Operation | None) -> bool:
     if op is None:
         return False
     known = traits_of(type(op))
@@ -48,7 +52,7 @@ def _is_scope(op: Operation | None) -> bool:
 
 def _scope_of(op: Operation) -> Region:
     while (region := op.parent_region()) and region.parent:
-        if _is_scope(op := region.parent):
+        if is_affine_scope(op := region.parent):
             return region
     raise Unknown("the op is in no function yet")
 
@@ -90,7 +94,7 @@ def _dimension_needs(value: SSAValue, scope: Region) -> _Needs:
 
 def _symbol_needs(value: SSAValue, scope: Region) -> _Needs:
     home, op = value.owner.parent_region(), value.owner
-    if home is None or home.is_ancestor(scope):
+    if home is None or home is scope or not scope.is_ancestor(home):
         return ()
     if not isinstance(op, Operation):
         return None
@@ -100,18 +104,18 @@ def _symbol_needs(value: SSAValue, scope: Region) -> _Needs:
         return _size_needs(op)
     # To MLIR these are pure even where they may divide by zero.
     is_index = op.name.startswith("affine.") and not op.regions
-    is_pure = may_hoist(op, parent_block(op))
-    return op.operands if is_pure or (is_index and op.name != "affine.load") else None
+    is_pure = effects_of(op) == PURE and (is_index or is_speculatable(op))
+    return op.operands if is_pure else None
 
 
 def _size_needs(op: Operation) -> _Needs:
     said: Any = prelude.ShapedDim(op)
     source, number = said.source, said.dimension
-    if _is_scope(source.owner.parent_op()):
+    if is_affine_scope(source.owner.parent_op()):
         return ()
     if not isinstance(number, int):
         found: Any = constant_attribute(number)
-        number = found.value.data if found else -1
+        number = found.value.data if found is not None else -1
     while getattr(source.owner, "name", "") == "memref.cast":
         source = source.owner.source
     if (sizes := _SIZED.get(getattr(source.owner, "name", ""))) is None:

@@ -47,10 +47,10 @@ def may_hoist(op: Operation, block: Block) -> bool:
     known = traits_of(type(op))
     if known.terminator or known.symbol or effects_of(op) != PURE:
         return False
-    return may_stand_in(op, block) and not holds_convergent(op) and _is_speculatable(op)
+    return may_stand_in(op, block) and not holds_convergent(op) and is_speculatable(op)
 
 
-def _is_speculatable(outermost: Operation) -> bool:
+def is_speculatable(outermost: Operation) -> bool:
     pending = [outermost]
     while pending:
         op = pending.pop()

@@ -1,24 +1,18 @@
-"""What the lowering of `cf` needs of Python: block arguments, switches and aborts."""
+"""What the lowering of `cf` needs of Python: block arguments and aborts."""
 
 from __future__ import annotations
 
 import itertools
-from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Block, Region, SSAValue
 
-from odsgen.compiler.ir.edges import edges
 from odsgen.compiler.lowering import libc
-from odsgen.dialects._switch_cases import case_numbers, case_values
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.types import type_functions as types
-
-if TYPE_CHECKING:
-    from odsgen.generated import cf
 
 
 def retyped(block: Block) -> Block:
@@ -26,22 +20,6 @@ def retyped(block: Block) -> Block:
     assert isinstance(rewriter, ConversionRewriter)
     rewriter.lower_arguments(block)
     return block
-
-
-def switch(op: cf.SwitchOp, rewriter: ConversionRewriter) -> list[SSAValue]:
-    for block in op.successors:
-        rewriter.lower_arguments(block)
-    flag = rewriter.lowered(op.flag)
-    rewriter.build(
-        llvm.SwitchOp,
-        flag,
-        op.defaultOperands,
-        [values for _, values in edges(op)][1:],
-        case_values=case_values(case_numbers(op.case_values), flag.type),
-        defaultDestination=op.defaultDestination,
-        caseDestinations=op.caseDestinations,
-    )
-    return []
 
 
 def abort(message: str) -> None:

@@ -26,24 +26,18 @@ _directive_Cases = ods.Extern(
     globals(),
 )
 
-_extern_lower_switch = ods.Extern(
-    "lower_switch",
-    "odsgen.compiler.lowering.control:switch",
-    "cf.ods:63:8",
+_extern_cases_at = ods.Extern(
+    "cases_at",
+    "odsgen.dialects._switch_cases:case_values",
+    "cf.ods:70:8",
     globals(),
-)
-
-_extern_decide_switch = ods.Extern(
-    "decide_switch",
-    "odsgen.compiler.passes.branch_folding:switch",
-    "cf.ods:65:8",
-    globals(),
+    returns=(ods.Attribute, ods.NoneType),
 )
 
 _extern_abort = ods.Extern(
     "abort",
     "odsgen.compiler.lowering.control:abort",
-    "cf.ods:71:8",
+    "cf.ods:83:8",
     globals(),
 )
 
@@ -262,8 +256,21 @@ class SwitchOp(ods.Op):
         ods.Rule(
             "lower",
             place="cf.ods:60:3",
-            replacement=lambda op: _extern_lower_switch(
-                ods.operation(op), ods.rewriter()
+            replacement=lambda op: ods.build(
+                _llvm.SwitchOp,
+                value=op.flag,
+                defaultOperands=op.defaultOperands,
+                caseOperands=ods.chunks(
+                    op.caseOperands,
+                    ods.member(ods.operation(op), "case_operand_segments"),
+                ),
+                case_values=_extern_cases_at(
+                    _llvm._extern_case_numbers(op.case_values), ods.lowered(op.T)
+                ),
+                defaultDestination=_extern_retyped(op.defaultDestination),
+                caseDestinations=tuple(
+                    _extern_retyped(block) for block in op.caseDestinations
+                ),
             ),
         ),
     )
@@ -295,7 +302,7 @@ class AssertOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="cf.ods:77:3",
+            place="cf.ods:89:3",
             replacement=lambda op: ods.build(
                 _llvm.CondBrOp,
                 condition=op.arg,
@@ -319,7 +326,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`always_holds`",
-            place="cf.ods:82:9",
+            place="cf.ods:94:9",
             pattern=ods.Match(AssertOp, arg="c", msg="_"),
             replacement=lambda op: (),
             guard=lambda op: ods.same(op.c, ods.Constant(1)),
@@ -365,16 +372,37 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_case`",
-            place="cf.ods:67:9",
+            place="cf.ods:73:9",
             pattern=ods.Match(
                 SwitchOp,
                 flag="flag",
-                defaultOperands="_",
-                caseOperands="_",
-                case_values="_",
+                defaultOperands="default",
+                caseOperands="others",
+                case_values="cases",
             ),
-            replacement=lambda op: _extern_decide_switch(
-                ods.operation(op), ods.rewriter()
+            replacement=lambda op: ods.let(
+                ods.index_of(
+                    tuple(
+                        ods.value_of(op.flag) == n
+                        for n in _llvm._extern_case_numbers(op.cases)
+                    )
+                    + (True,),
+                    True,
+                ),
+                lambda at: ods.build(
+                    BrOp,
+                    destOperands=(
+                        ods.chunks(
+                            op.others,
+                            ods.member(ods.operation(op), "case_operand_segments"),
+                        )
+                        + (op.default,)
+                    )[at],
+                    dest=(
+                        ods.member(ods.operation(op), "caseDestinations")
+                        + (ods.member(ods.operation(op), "defaultDestination"),)
+                    )[at],
+                ),
             ),
             guard=lambda op: ods.is_constant(op.flag),
         ),

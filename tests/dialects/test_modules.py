@@ -8,6 +8,7 @@ import sys
 import pytest
 
 WITH_EXTERNS = [
+    "affine",
     "arith",
     "bridge",
     "cf",

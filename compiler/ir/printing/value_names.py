@@ -14,6 +14,8 @@ from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 # `%0` and `%arg0` are MLIR's numbering, and are given out afresh at each printing.
 is_chosen_name = re.compile(r"(?!arg\d+\Z)[A-Za-z$._-][\w$.-]*", re.ASCII).fullmatch
+# In the subscripts of these ops, MLIR 22 misreads a name such as `%a#1`.
+_has_subscripts = re.compile(r"affine[.](.*load|.*store|prefetch|dma_|parallel)").match
 
 
 @dataclass
@@ -148,6 +150,8 @@ class _Group:
 def _result_groups(op: Operation) -> Iterator[_Group]:
     if len(op.results) == 1:
         yield _Group(tuple(op.results), op)
+    elif any(_has_subscripts(use.operation.name) for r in op.results for use in r.uses):
+        yield from (_Group((result,), op) for result in op.results)
     else:
         for _, run in groupby(op.results, lambda result: result.name_hint):
             yield _Group(tuple(run), op)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
+from odsgen.compiler.ir.affine_scopes import has_affine_operands, is_affine_scope
 from odsgen.compiler.ir.calls import arguments_of, body_of, is_final, is_return
 from odsgen.compiler.ir.edges import exits_of, forwarded
 from odsgen.compiler.ir.motion import allocates_on_stack, captured, may_stand_in
@@ -14,10 +17,12 @@ from odsgen.compiler.passes.inlining import glue, stack
 from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.locations import called_from
 from odsgen.generator.runtime.ir.symbols import table_of
+from odsgen.generator.runtime.ir.walk import erase, walk
 from odsgen.generator.runtime.ops import traits
 from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.rewriting.op_builder import parent_block
 from odsgen.generator.runtime.rewriting.splicing import splice
+from odsgen.generator.runtime.support.environment import FINDINGS, using
 
 _BARRIERS = ("no_inline", "optimize_none", "arm_new_za", "arm_locally_streaming")
 # LLVM compiles a whole function by these, so they must not change for the inlined code.
@@ -49,6 +54,7 @@ class Callee:
         self.returns = exits_of(body)
         self.is_straight = len(body.blocks) == len(self.returns) == 1
         self.allocations = list(filter(allocates_on_stack, self.ops))
+        self.is_affine = any(map(has_affine_operands, self.ops))
         self.names_symbols = any(map(any, map(SymbolUses().names, self.ops)))
         # Those that stand directly in it, one of each kind.
         inner = {type(o): o for block in body.blocks for o in block.ops}
@@ -92,6 +98,7 @@ class CallSite:
             and self._body_fits()
             and self._stack_fits()
             and all(self._types_fit(*lists) for lists in self._handed_over())
+            and self._affine_operands_fit()
         )
 
     def _body_fits(self) -> bool:
@@ -116,6 +123,31 @@ class CallSite:
         frame, entry = stack.frame_of(self.call), self.callee.entry
         is_static = all(stack.is_static(op, entry) for op in allocations)
         return frame is self.call.parent or (frame is not None and is_static)
+
+    def _affine_operands_fit(self) -> bool:
+        """Below the top level of a function, only a trial copy can tell."""
+        callee, call = self.callee, self.call
+        if not callee.is_affine or is_affine_scope(call.parent_op()):
+            return True
+        pairs = zip(callee.entry.args, self._arguments, strict=True)
+        values: dict[SSAValue, SSAValue] = dict(pairs)
+        if not callee.is_straight or any(a.type != b.type for a, b in values.items()):
+            return False
+        copies = [
+            op.clone(values) for op in callee.entry.ops if op not in callee.returns
+        ]
+        parent_block(call).insert_ops_before(copies, call)
+        inner: Iterator[Any] = (each for op in copies for each in walk(op))
+        try:
+            with using(FINDINGS, {}):
+                for op in filter(has_affine_operands, inner):
+                    op.verify_local()
+        except VerifyException:
+            return False
+        finally:
+            for op in reversed(copies):
+                erase(op)
+        return True
 
     def _handed_over(self) -> Iterator[tuple[Sequence[SSAValue], Sequence[SSAValue]]]:
         yield self._arguments, self.callee.entry.args

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from odsgen.compiler.ir.affine_scopes import has_affine_operands
 from odsgen.compiler.ir.operands import substituted
+from odsgen.compiler.lowering.legality import pass_for
 from odsgen.compiler.passes.environment import PassEnvironment
+from odsgen.compiler.passes.rule_passes import apply_pass
 from odsgen.compiler.passes.tiling import nests
 from odsgen.compiler.passes.tiling.accesses import Access, accesses_in
 from odsgen.compiler.passes.tiling.building import Builder
@@ -75,7 +78,16 @@ def _tile(nest: Sequence[Loop], env: PassEnvironment) -> bool:
     ranges = {n: _tile_loop(builder, nest[n], outer, steps[n]) for n in tiled}
     for n in reversed(tiled):
         _set_range(builder, nest[n], *ranges[n])
+    _lower_affine_ops(ranges[tiled[0]][0].owner.parent_op(), env)
     return True
+
+
+def _lower_affine_ops(outermost: Operation | None, env: PassEnvironment) -> None:
+    """The counters of the new loops are no dimensions to them."""
+    assert outermost is not None
+    op = next(filter(has_affine_operands, walk(outermost)), None)
+    if found := op and pass_for(op, env.context):
+        apply_pass(found, outermost, env)
 
 
 def _step(

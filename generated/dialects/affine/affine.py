@@ -414,6 +414,9 @@ class DelinearizeIndexOp(ods.Op):
                     "it needs one operand for each dynamic size",
                 ),
                 ods.Check(
+                    lambda op: ods.length(op.multi_index) > 0, "it needs a result"
+                ),
+                ods.Check(
                     lambda op: ods.all_true(
                         size > 0 or size == ods.DYNAMIC for size in op.static_basis
                     ),
@@ -425,7 +428,7 @@ class DelinearizeIndexOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="affine.ods:120:3",
+                    place="affine.ods:121:3",
                     replacement=lambda op: op.linear_index,
                     guard=lambda op: ods.length(op.multi_index) == 1,
                 ),
@@ -499,7 +502,7 @@ class LinearizeIndexOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="affine.ods:128:3",
+                    place="affine.ods:129:3",
                     replacement=lambda op: op.multi_index[0],
                     guard=lambda op: ods.length(op.multi_index) == 1,
                 ),

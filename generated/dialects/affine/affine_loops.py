@@ -91,7 +91,6 @@ def _def_reduced_by(kind: ods.Anything) -> ods.Anything:
                     or kind == _memref.AtomicKind.muli
                     or kind == _memref.AtomicKind.andi
                     or kind == _memref.AtomicKind.ori
-                    or kind == _memref.AtomicKind.xori
                     else ods.Float
                 )
             )
@@ -172,7 +171,11 @@ class ForOp(ods.Op):
             attributes=[
                 ods.Attr("lowerBoundMap", ods.AFFINE_MAP),
                 ods.Attr("upperBoundMap", ods.AFFINE_MAP),
-                ods.Attr("step", ods.Number(_type("index"))),
+                ods.Attr(
+                    "step",
+                    ods.Number(_type("index")),
+                    allowed=lambda op: ods.between(0, ods.shl(1, 63) - 1),
+                ),
             ],
             results=[
                 ods.Slot("results", lambda op: ods.types_of(op.inits), arity="..."),
@@ -220,10 +223,6 @@ class ForOp(ods.Op):
                 },
             },
             checks=[
-                ods.Check(
-                    lambda op: op.step > 0,
-                    lambda op: ods.text("its step must be positive, not ", op.step),
-                ),
                 ods.Check(
                     lambda op: _indexing._def_num_results(op.lowerBoundMap) > 0
                     and _indexing._def_num_results(op.upperBoundMap) > 0,
@@ -378,6 +377,15 @@ class ParallelOp(ods.Op):
                         " results, but reductions for ",
                         ods.length(op.reductions),
                     ),
+                ),
+                ods.Check(
+                    lambda op: ods.all_true(
+                        kind != _memref.AtomicKind.maxnumf
+                        and kind != _memref.AtomicKind.minnumf
+                        and kind != _memref.AtomicKind.xori
+                        for kind in op.reductions
+                    ),
+                    "MLIR 22 has no reduction by `maxnumf`, `minnumf` or `xori`",
                 ),
                 ods.Check(
                     lambda op: ods.all_true(
@@ -562,7 +570,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`varying_symbol`",
-            place="affine_loops.ods:126:9",
+            place="affine_loops.ods:127:9",
             pattern=ods.Match(_affine.ApplyOp, mapOperands="inputs", map="map"),
             replacement=lambda op: _indexing._def_applied(op.map, op.inputs),
             guard=lambda op: _affine._def_has_varying_symbol(
@@ -574,7 +582,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_branch`",
-            place="affine_loops.ods:122:9",
+            place="affine_loops.ods:123:9",
             pattern=ods.Match(IfOp, inputs="inputs", condition="set"),
             replacement=lambda op: ods.inline(
                 ods.member(ods.operation(op), "thenRegion")

@@ -155,12 +155,7 @@ def _def_neutral(kind: ods.Anything, T: ods.Anything) -> ods.Anything:
                             else (
                                 ods.Constant(ods.INFINITY, T)
                                 if kind == _memref.AtomicKind.minimumf
-                                else (
-                                    ods.Constant(ods.INFINITY - ods.INFINITY, T)
-                                    if kind == _memref.AtomicKind.maxnumf
-                                    or kind == _memref.AtomicKind.minnumf
-                                    else ods.Constant(0, T)
-                                )
+                                else ods.Constant(0, T)
                             )
                         )
                     )
@@ -180,15 +175,7 @@ def _def_combined(kind: ods.Anything, a: ods.Anything, b: ods.Anything) -> ods.A
             else (
                 ods.build(_arith.MinimumfOp, lhs=a, rhs=b)
                 if kind == _memref.AtomicKind.minimumf
-                else (
-                    ods.build(_arith.MaxnumfOp, lhs=a, rhs=b)
-                    if kind == _memref.AtomicKind.maxnumf
-                    else (
-                        ods.build(_arith.MinnumfOp, lhs=a, rhs=b)
-                        if kind == _memref.AtomicKind.minnumf
-                        else _memref._def_combined(kind, a, b)
-                    )
-                )
+                else _memref._def_combined(kind, a, b)
             )
         )
     )
@@ -311,14 +298,14 @@ def _def_count_first(parts: ods.Anything) -> ods.Anything:
 _pass_lower_affine: ods.Pass = ods.Pass(
     "lower-affine",
     "Turns affine ops into those of `arith`, `scf`, `memref` and `vector`.",
-    "affine_lowering.ods:111:6",
+    "affine_lowering.ods:108:6",
     lowers=["affine"],
     rules={
         "affine.apply": lambda: [
             ods.Rule(
                 "convert",
                 name="the conversion of affine.apply",
-                place="affine_lowering.ods:113:3",
+                place="affine_lowering.ods:110:3",
                 pattern=ods.Match(_affine.ApplyOp, mapOperands="inputs", map="map"),
                 replacement=lambda op: _indexing._def_applied(op.map, op.inputs),
             ),
@@ -327,7 +314,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.delinearize_index",
-                place="affine_lowering.ods:119:3",
+                place="affine_lowering.ods:116:3",
                 pattern=ods.Match(
                     _affine.DelinearizeIndexOp,
                     linear_index="place",
@@ -346,7 +333,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.dma_start",
-                place="affine_lowering.ods:139:3",
+                place="affine_lowering.ods:136:3",
                 pattern=ods.Match(_affine.DmaStartOp, parts="parts"),
                 replacement=lambda op: ods.build(
                     _memref.DmaStartOp,
@@ -362,7 +349,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.dma_wait",
-                place="affine_lowering.ods:141:3",
+                place="affine_lowering.ods:138:3",
                 pattern=ods.Match(_affine.DmaWaitOp, parts="parts"),
                 replacement=lambda op: ods.let(
                     _def_transferred(
@@ -381,7 +368,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.for",
-                place="affine_lowering.ods:145:3",
+                place="affine_lowering.ods:142:3",
                 pattern=ods.Match(
                     _affine.ForOp,
                     lowerBoundOperands="lows",
@@ -395,7 +382,11 @@ _pass_lower_affine: ods.Pass = ods.Pass(
                     _scf.ForOp,
                     lowerBound=_def_greatest(_indexing._def_applied(op.lower, op.lows)),
                     upperBound=_def_least(_indexing._def_applied(op.upper, op.highs)),
-                    step=ods.Constant(op.step, _type("index")),
+                    step=(
+                        ods.Constant(op.step, _type("index"))
+                        if op.step > 0
+                        else _memref._extern_refuse("with a step of 0 it never ends")
+                    ),
                     initArgs=op.inits,
                     region=ods.member(ods.operation(op), "region"),
                 ),
@@ -405,7 +396,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.if",
-                place="affine_lowering.ods:160:3",
+                place="affine_lowering.ods:157:3",
                 pattern=ods.Match(_affine.IfOp, inputs="inputs", condition="set"),
                 replacement=lambda op: ods.build(
                     _scf.IfOp,
@@ -420,7 +411,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.linearize_index",
-                place="affine_lowering.ods:116:3",
+                place="affine_lowering.ods:113:3",
                 pattern=ods.Match(
                     _affine.LinearizeIndexOp,
                     multi_index="indices",
@@ -438,7 +429,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.load",
-                place="affine_lowering.ods:122:3",
+                place="affine_lowering.ods:119:3",
                 pattern=ods.Match(
                     _affine.LoadOp, memref="buffer", indices="inputs", map="map"
                 ),
@@ -453,7 +444,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.max",
-                place="affine_lowering.ods:115:3",
+                place="affine_lowering.ods:112:3",
                 pattern=ods.Match(_affine.MaxOp, mapOperands="inputs", map="map"),
                 replacement=lambda op: _def_greatest(
                     _indexing._def_applied(op.map, op.inputs)
@@ -464,7 +455,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.min",
-                place="affine_lowering.ods:114:3",
+                place="affine_lowering.ods:111:3",
                 pattern=ods.Match(_affine.MinOp, mapOperands="inputs", map="map"),
                 replacement=lambda op: _def_least(
                     _indexing._def_applied(op.map, op.inputs)
@@ -475,7 +466,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.parallel",
-                place="affine_lowering.ods:167:3",
+                place="affine_lowering.ods:164:3",
                 pattern=ods.Match(
                     _affine.ParallelOp,
                     mapOperands="_",
@@ -497,7 +488,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.prefetch",
-                place="affine_lowering.ods:129:3",
+                place="affine_lowering.ods:126:3",
                 pattern=ods.Match(
                     _affine.PrefetchOp,
                     memref="buffer",
@@ -521,7 +512,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.store",
-                place="affine_lowering.ods:123:3",
+                place="affine_lowering.ods:120:3",
                 pattern=ods.Match(
                     _affine.StoreOp,
                     value="value",
@@ -541,7 +532,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.vector_load",
-                place="affine_lowering.ods:125:3",
+                place="affine_lowering.ods:122:3",
                 pattern=ods.Match(
                     _affine.VectorLoadOp, memref="buffer", indices="inputs", map="map"
                 ),
@@ -557,7 +548,7 @@ _pass_lower_affine: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of affine.vector_store",
-                place="affine_lowering.ods:127:3",
+                place="affine_lowering.ods:124:3",
                 pattern=ods.Match(
                     _affine.VectorStoreOp,
                     value="value",

@@ -13,14 +13,6 @@ _arith = DIALECT.use("arith")
 _cf = DIALECT.use("cf")
 _scf = DIALECT.use("scf")
 
-_extern_case_values = ods.Extern(
-    "case_values",
-    "odsgen.dialects._switch_cases:case_values",
-    "scf_to_cf.ods:37:8",
-    globals(),
-    returns=(ods.Attribute, ods.NoneType),
-)
-
 
 def _def_is_below(
     a: ods.Anything,
@@ -133,7 +125,7 @@ def _def_switch_blocks(
             _cf.SwitchOp,
             flag=ods.build(_arith.IndexCastOp, in_=arg, out=_type("i64")),
             caseOperands=ods.repeat((), ods.length(cases)),
-            case_values=_extern_case_values(cases, _type("i64")),
+            case_values=_cf._extern_cases_at(cases, _type("i64")),
             defaultDestination=defaultRegion,
             caseDestinations=caseRegions,
         )
@@ -143,14 +135,14 @@ def _def_switch_blocks(
 _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
     "convert-scf-to-cf",
     "Turns loops and conditions into blocks and branches.",
-    "scf_to_cf.ods:52:6",
+    "scf_to_cf.ods:49:6",
     lowers=["scf"],
     rules={
         "scf.execute_region": lambda: [
             ods.Rule(
                 "convert",
                 name="the conversion of scf.execute_region",
-                place="scf_to_cf.ods:60:3",
+                place="scf_to_cf.ods:57:3",
                 pattern=ods.Match(_scf.ExecuteRegionOp, no_inline="_"),
                 replacement=lambda op: ods.inline(
                     ods.member(ods.operation(op), "region")
@@ -161,7 +153,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.for",
-                place="scf_to_cf.ods:54:3",
+                place="scf_to_cf.ods:51:3",
                 pattern=ods.Match(
                     _scf.ForOp,
                     lowerBound="low",
@@ -184,7 +176,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.forall",
-                place="scf_to_cf.ods:63:3",
+                place="scf_to_cf.ods:60:3",
                 pattern=ods.Match(
                     _scf.ForallOp,
                     dynamicLowerBound="_",
@@ -203,7 +195,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.if",
-                place="scf_to_cf.ods:56:3",
+                place="scf_to_cf.ods:53:3",
                 pattern=ods.Match(_scf.IfOp, condition="condition"),
                 replacement=lambda op: _def_if_blocks(
                     op.condition,
@@ -216,7 +208,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.index_switch",
-                place="scf_to_cf.ods:58:3",
+                place="scf_to_cf.ods:55:3",
                 pattern=ods.Match(_scf.IndexSwitchOp, arg="arg", cases="cases"),
                 replacement=lambda op: _def_switch_blocks(
                     op.arg,
@@ -230,7 +222,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.parallel",
-                place="scf_to_cf.ods:61:3",
+                place="scf_to_cf.ods:58:3",
                 pattern=ods.Match(
                     _scf.ParallelOp,
                     lowerBound="lows",
@@ -251,7 +243,7 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
             ods.Rule(
                 "convert",
                 name="the conversion of scf.while",
-                place="scf_to_cf.ods:57:3",
+                place="scf_to_cf.ods:54:3",
                 pattern=ods.Match(_scf.WhileOp, inits="inits"),
                 replacement=lambda op: _def_while_blocks(
                     op.inits,
@@ -267,13 +259,13 @@ _pass_convert_scf_to_cf: ods.Pass = ods.Pass(
 _pass_scf_for_to_while: ods.Pass = ods.Pass(
     "scf-for-to-while",
     "Turns each `for` into a `while`.",
-    "scf_to_cf.ods:76:6",
+    "scf_to_cf.ods:73:6",
     rules={
         "scf.for": lambda: [
             ods.Rule(
                 "convert",
                 name="the conversion of scf.for",
-                place="scf_to_cf.ods:77:3",
+                place="scf_to_cf.ods:74:3",
                 pattern=ods.Match(
                     _scf.ForOp,
                     lowerBound="low",

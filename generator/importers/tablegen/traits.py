@@ -36,6 +36,7 @@ _TRAITS = {
     "IsInvolution": "Involution",
     "IsIsolatedFromAbove": "IsolatedFromAbove",
     "IsTerminator": "Terminator",
+    "AffineScope": "AffineScope",
     "ConstantLike": "ConstantLike",
     "Elementwise": "Elementwise",
     "NoTerminator": "NoTerminator",

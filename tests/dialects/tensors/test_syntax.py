@@ -12,7 +12,7 @@ from tests.compiler.ir.support import stock
 from tests.support.commands import odsgen, pipeline, tool
 
 GENERIC = "--mlir-print-op-generic"
-FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("*.ops.mlir"))
+FIXTURES = sorted(Path(__file__).parents[1].rglob("*.ops.mlir"))
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
 
 
