@@ -23,6 +23,7 @@ from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.passes.instrumentation import timed
 from odsgen.compiler.passes.lanes.queries import simulates_lanes
 from odsgen.compiler.passes.manager import Step, Work
+from odsgen.compiler.passes.needed_passes import needed_passes
 from odsgen.compiler.passes.pipelines import lower_dialects
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime.ir.locations import place_of
@@ -68,7 +69,10 @@ class Program:
         # This refuses an inner module, which `mlir-translate` would leave out in silence.
         list(top_level_ops(module))
         self._run("canonicalize", canonicalize.canonicalize)
-        if lower_dialects(module, env):
+        if next(needed_passes(module, env), None):
+            # The target may have an instruction for an op that is about to be taken apart.
+            self._run("select", canonicalize.select)
+            lower_dialects(module, env)
             self._run("canonicalize", canonicalize.canonicalize)
         self._run("select", canonicalize.select)
         self._in_lockstep: set[str] = set()

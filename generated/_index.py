@@ -89,7 +89,7 @@ PASSES: dict[str, tuple[str, str]] = {
     "convert-to-llvm": ("passes", "Lowers everything to the llvm dialect."),
     "convert-vector-to-scf": (
         "vector",
-        "Turns transfers on memrefs, and prints of vectors, into loads, stores and `scf` loops.",
+        "Turns transfers on memrefs, prints and large transposes into loads, stores and `scf` loops.",
     ),
     "cse": ("passes", "Eliminates common subexpressions."),
     "distribute-lanes": (

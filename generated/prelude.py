@@ -12,35 +12,35 @@ DIALECT = ods.Dialect("prelude", globals())
 _directive_Implicit = ods.Extern(
     "Implicit",
     "odsgen.generator.runtime.rewriting.implicit_parts:Implicit",
-    "prelude.ods:213:11",
+    "prelude.ods:217:11",
     globals(),
 )
 
 _directive_Shape = ods.Extern(
     "Shape",
     "odsgen.generator.runtime.formats.directives:Shape",
-    "prelude.ods:216:11",
+    "prelude.ods:220:11",
     globals(),
 )
 
 _directive_DynamicIndexList = ods.Extern(
     "DynamicIndexList",
     "odsgen.generator.runtime.formats.directives:DynamicIndexList",
-    "prelude.ods:219:11",
+    "prelude.ods:223:11",
     globals(),
 )
 
 _directive_Visibility = ods.Extern(
     "Visibility",
     "odsgen.generator.runtime.formats.function_syntax:Visibility",
-    "prelude.ods:223:11",
+    "prelude.ods:227:11",
     globals(),
 )
 
 _directive_FunctionSignature = ods.Extern(
     "FunctionSignature",
     "odsgen.generator.runtime.formats.function_syntax:Signature",
-    "prelude.ods:227:11",
+    "prelude.ods:231:11",
     globals(),
 )
 
@@ -245,6 +245,12 @@ class ParallelCombining(ods.Interface):
 
     destination: ods.SSAValue | None
     update: ods.Region | None
+
+
+class Masking(ods.Interface):
+    """An op that changes what the op in its region computes, as `vector.mask` does. So no rule applies
+    to that op, and it is never merged with one outside.
+    """
 
 
 class AddressOf(ods.Interface):

@@ -48,12 +48,10 @@ DIALECT = ods.Dialect(
         ],
         ".dialects.vector.vector_masking": [
             "Maskable",
-            "Masking",
             "_extern_ops_in",
             "_directive_Masked",
             "_directive_MaskResults",
             "_def_masking_fault",
-            "_def_is_masked",
             "_def_masked_by",
             "_def_unmasked",
             "_def_where_set",
@@ -220,8 +218,9 @@ DIALECT = ods.Dialect(
             "_def_swept",
             "_def_unrolled",
             "_def_assembled",
-            "_def_reordered",
+            "_def_reordered_array",
             "_def_is_slow_to_transpose",
+            "_def_reordered",
         ],
         ".dialects.vector.vector_transfer_steps": [
             "_def_dims_of",

@@ -52,7 +52,7 @@ def convert_to_llvm(module: Operation, env: PassEnvironment) -> None:
     given = {op for op in walk(module) if op.name == casts.CAST}
     # A GPU keeps its stack in an address space of its own.
     if not simulates_lanes(env.target) and not is_gpu(env.target):
-        loop_over_rows(module, env.converter)
+        loop_over_rows(module, env)
     _run(conversion_to_llvm(env.converter, env.context), module, env)
     left = casts.reconcile(module)
     # The conversion's own casts remain only because of the input's, if any do.

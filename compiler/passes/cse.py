@@ -8,6 +8,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.compiler.ir.dominance import DominatorTree
 from odsgen.compiler.passes.dead_code import is_dead
+from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops.memory_effects import CHANGES, PURE, READS, effects_of
@@ -59,7 +60,8 @@ class _Eliminator:
                 continue
             for region in op.regions:
                 may_be_isolated = traits.isolated or not traits.registered
-                self.simplify_region(region, {} if may_be_isolated else known)
+                is_apart = may_be_isolated or isinstance(op, prelude.Masking)
+                self.simplify_region(region, {} if is_apart else known)
             effects = effects_of(op)
             if effects & CHANGES:
                 reads.clear()

@@ -10,6 +10,7 @@ from odsgen.compiler.ir.cycles import behind_cuts, cycles_cut
 from odsgen.compiler.passes.dead_code import is_dead
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import no_target
+from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import is_constant
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, set_name
@@ -47,7 +48,7 @@ def apply_greedily(
     with using(TARGET, target), cycles_cut(ops):
         while pending:
             waiting.discard(op := pending.pop())
-            if op.parent is None:
+            if op.parent is None or isinstance(op.parent_op(), prelude.Masking):
                 continue
             rewriter = new_rewriter(op) if new_rewriter else Rewriter(op, constant)
             if (outcome := step(op, rewriter)) is None:

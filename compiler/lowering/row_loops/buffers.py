@@ -23,6 +23,7 @@ from odsgen.generator.runtime.types import type_functions as types
 
 # No machine has registers for so many, so nothing is gained by unrolling more.
 MOST_UNROLLED_ROWS = 128
+MOST_UNROLLED_BYTES = 4096
 # A thread has 8 MiB of stack by default, and a function may call others.
 MOST_STACK_BYTES = 2 << 20
 POINTER = llvm.PtrType()
@@ -35,12 +36,12 @@ def height(vector: Attribute) -> int:
 
 
 def is_tall(type: Attribute, converter: TypeConverter) -> bool:
-    return (
-        isinstance(type, VectorType)
-        and MOST_UNROLLED_ROWS < height(type) <= MOST_ROWS
-        and not types.scalable(type)
-        and converter.convert(type) is not None
-    )
+    if not isinstance(type, VectorType) or not 1 < height(type) <= MOST_ROWS:
+        return False
+    if types.scalable(type) or converter.convert(type) is None:
+        return False
+    size = height(type) * natural_alignment(converter.lowered(row_of(type)))
+    return height(type) > MOST_UNROLLED_ROWS or size > MOST_UNROLLED_BYTES
 
 
 def before(op: Operation) -> Rewriter:

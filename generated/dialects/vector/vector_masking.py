@@ -10,12 +10,13 @@ ods.require_format(2, globals())
 DIALECT = ods.dialect_at("...vector", globals())
 _type = DIALECT.literal
 _arith = DIALECT.use("arith")
+_prelude = DIALECT.use("prelude")
 _scf = DIALECT.use("scf")
 
 _extern_ops_in = ods.Extern(
     "ops_in",
     "odsgen.dialects.vector:ops_in",
-    "vector_masking.ods:17:8",
+    "vector_masking.ods:14:8",
     globals(),
     returns=(tuple, list),
 )
@@ -23,14 +24,14 @@ _extern_ops_in = ods.Extern(
 _directive_Masked = ods.Extern(
     "Masked",
     "odsgen.dialects.vector:Masked",
-    "vector_masking.ods:19:11",
+    "vector_masking.ods:16:11",
     globals(),
 )
 
 _directive_MaskResults = ods.Extern(
     "MaskResults",
     "odsgen.dialects.vector:MaskResults",
-    "vector_masking.ods:20:11",
+    "vector_masking.ods:17:11",
     globals(),
 )
 
@@ -45,10 +46,6 @@ class Maskable(ods.Interface):
     mask_type: ods.Attribute | None
     under_mask: ods.Region | None
     takes_passthru: bool | None
-
-
-class Masking(ods.Interface):
-    """An op that applies a mask to the op in its region."""
 
 
 def _def_masking_fault(
@@ -97,10 +94,6 @@ def _def_masking_fault(
             )
         ),
     )
-
-
-def _def_is_masked(op_: ods.Anything) -> ods.Anything:
-    return ods.op_name(ods.parent(op_)) == "vector.mask"
 
 
 def _def_masked_by(op_: ods.Anything) -> ods.Anything:
@@ -198,7 +191,7 @@ class MaskOp(ods.Op):
                 ods.SingleBlock(),
                 ods.ImplicitTerminator(),
             ],
-            interfaces={Masking: {}},
+            interfaces={_prelude.Masking: {}},
             checks=[
                 ods.Check(
                     lambda op: ods.rank(op.mask.type) > 0,
@@ -283,7 +276,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`every_element`",
-            place="vector_masking.ods:76:9",
+            place="vector_masking.ods:72:9",
             pattern=ods.Match(
                 MaskOp, mask=ods.Const(ods.Equals(1)), passthru="_", maskRegion="body"
             ),

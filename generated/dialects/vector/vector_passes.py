@@ -8,6 +8,7 @@ from odsgen.generator.runtime import ods
 ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...vector", globals())
+_prelude = DIALECT.use("prelude")
 _vector = DIALECT.use("vector")
 
 
@@ -15,10 +16,10 @@ _pass_lower_vector_mask: ods.Pass = ods.Pass(
     "lower-vector-mask",
     "Applies each `vector.mask` to the op that it holds.",
     "vector_passes.ods:5:6",
-    lowered_interfaces=lambda: [_vector.Masking],
+    lowered_interfaces=lambda: [_prelude.Masking],
     interface_rules=lambda: [
         (
-            _vector.Masking,
+            _prelude.Masking,
             ods.Rule(
                 "rewrite",
                 name="`apply_mask`",
@@ -32,12 +33,12 @@ _pass_lower_vector_mask: ods.Pass = ods.Pass(
 
 _pass_convert_vector_to_scf: ods.Pass = ods.Pass(
     "convert-vector-to-scf",
-    "Turns transfers on memrefs, and prints of vectors, into loads, stores and `scf` loops.",
+    "Turns transfers on memrefs, prints and large transposes into loads, stores and `scf` loops.",
     "vector_passes.ods:11:6",
     lowered_interfaces=lambda: [_vector.Transfer],
     interface_rules=lambda: [
         (
-            _vector.Masking,
+            _prelude.Masking,
             ods.Rule(
                 "rewrite",
                 name="`mask_transfer`",
@@ -55,8 +56,7 @@ _pass_convert_vector_to_scf: ods.Pass = ods.Pass(
                 name="`transfer`",
                 place="vector_passes.ods:14:11",
                 replacement=lambda op: _vector._def_moved(ods.operation(op)),
-                guard=lambda op: not _vector._def_is_masked(ods.operation(op))
-                and _vector._def_is_movable(ods.operation(op)),
+                guard=lambda op: _vector._def_is_movable(ods.operation(op)),
             ),
         ),
     ],
@@ -74,6 +74,20 @@ _pass_convert_vector_to_scf: ods.Pass = ods.Pass(
                 replacement=lambda op: _vector._def_print_in_loops(op.value, op.mark),
             ),
         ],
+        "vector.transpose": lambda: [
+            ods.Rule(
+                "rewrite",
+                name="`transpose_large`",
+                place="vector_passes.ods:16:11",
+                pattern=ods.Match(
+                    _vector.TransposeOp, vector="value", permutation="order"
+                ),
+                replacement=lambda op: _vector._def_reordered(op.value, op.order),
+                guard=lambda op: _vector._def_is_slow_to_transpose(op.T)
+                and ods.bits(op.T) > 8 * 4096
+                and op.order[-1] != ods.rank(op.T) - 1,
+            ),
+        ],
     },
 )
 
@@ -81,15 +95,15 @@ _pass_convert_vector_to_scf: ods.Pass = ods.Pass(
 _pass_lower_vector_accumulations: ods.Pass = ods.Pass(
     "lower-vector-accumulations",
     "Turns `contract`, `outerproduct`, `multi_reduction` and `scan` into arithmetic on rows.",
-    "vector_passes.ods:19:6",
+    "vector_passes.ods:21:6",
     lowered_interfaces=lambda: [_vector.Accumulation],
     interface_rules=lambda: [
         (
-            _vector.Masking,
+            _prelude.Masking,
             ods.Rule(
                 "rewrite",
                 name="`mask_accumulation`",
-                place="vector_passes.ods:21:11",
+                place="vector_passes.ods:23:11",
                 replacement=lambda op: _vector._def_unmasked(ods.operation(op)),
                 guard=lambda op: ods.is_instance(
                     _vector._def_masked_by(ods.operation(op)), _vector.Accumulation
@@ -101,11 +115,10 @@ _pass_lower_vector_accumulations: ods.Pass = ods.Pass(
             ods.Rule(
                 "rewrite",
                 name="`accumulate`",
-                place="vector_passes.ods:23:11",
+                place="vector_passes.ods:25:11",
                 replacement=lambda op: ods.inline(
                     ods.ask(ods.operation(op), _vector.Accumulation, "steps")
                 ),
-                guard=lambda op: not _vector._def_is_masked(ods.operation(op)),
             ),
         ),
     ],
@@ -115,14 +128,14 @@ _pass_lower_vector_accumulations: ods.Pass = ods.Pass(
 _pass_lower_vector_multi_reduction: ods.Pass = ods.Pass(
     "lower-vector-multi-reduction",
     "Turns `multi_reduction` into arithmetic on rows.",
-    "vector_passes.ods:27:6",
+    "vector_passes.ods:29:6",
     interface_rules=lambda: [
         (
-            _vector.Masking,
+            _prelude.Masking,
             ods.Rule(
                 "rewrite",
                 name="`mask_reduction`",
-                place="vector_passes.ods:28:11",
+                place="vector_passes.ods:30:11",
                 replacement=lambda op: _vector._def_unmasked(ods.operation(op)),
                 guard=lambda op: ods.op_name(_vector._def_masked_by(ods.operation(op)))
                 == "vector.multi_reduction",
@@ -134,7 +147,7 @@ _pass_lower_vector_multi_reduction: ods.Pass = ods.Pass(
             ods.Rule(
                 "rewrite",
                 name="`reduce`",
-                place="vector_passes.ods:30:11",
+                place="vector_passes.ods:32:11",
                 pattern=ods.Match(
                     _vector.MultiReductionOp,
                     source="_",
@@ -145,7 +158,6 @@ _pass_lower_vector_multi_reduction: ods.Pass = ods.Pass(
                 replacement=lambda op: _vector._def_reduced_along(
                     ods.operation(op), ()
                 ),
-                guard=lambda op: not _vector._def_is_masked(ods.operation(op)),
             ),
         ],
     },

@@ -309,14 +309,13 @@ def _def_lanes_last(
     value: ods.Anything,
     dims: ods.Anything,
     lanes: ods.Anything,
+    in_memory: ods.Anything,
 ) -> ods.Anything:
     """A value's array, with its dimension along the `lanes` last, if it has one."""
-    return (
-        value
-        if not ods.contains(dims, lanes)
-        else _vector._def_reordered(
-            value, tuple(ods.index_of(dims, d) for d in _def_with_last(dims, lanes))
-        )
+    return _vector._def_reordered_array(
+        value,
+        tuple(ods.index_of(dims, d) for d in _def_with_last(dims, lanes)),
+        in_memory,
     )
 
 
@@ -369,10 +368,7 @@ def _def_accumulated(
                         + ods.repeat(ods.indices(ods.rank(Space)), ods.length(mask)),
                         lambda dims: ods.let(
                             tuple(
-                                _vector._def_array_of(
-                                    _def_lanes_last(values[n], dims[n], lanes),
-                                    is_looped,
-                                )
+                                _def_lanes_last(values[n], dims[n], lanes, is_looped)
                                 for n in ods.indices(ods.length(values))
                             ),
                             lambda arrays: ods.let(
@@ -428,18 +424,14 @@ def _def_accumulated(
                                             ),
                                         ),
                                     )[0],
-                                    lambda total: (
-                                        total
-                                        if ods.length(acc_dims) == 0
-                                        else _vector._def_reordered(
-                                            total,
-                                            tuple(
-                                                ods.index_of(
-                                                    _def_with_last(acc_dims, lanes), d
-                                                )
-                                                for d in acc_dims
-                                            ),
-                                        )
+                                    lambda total: _vector._def_reordered(
+                                        total,
+                                        tuple(
+                                            ods.index_of(
+                                                _def_with_last(acc_dims, lanes), d
+                                            )
+                                            for d in acc_dims
+                                        ),
                                     ),
                                 ),
                             ),

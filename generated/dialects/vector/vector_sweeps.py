@@ -16,7 +16,7 @@ _scf = DIALECT.use("scf")
 
 
 def _def_is_long(steps: ods.Anything) -> ods.Anything:
-    return ods.product(steps) > 32
+    return ods.product(steps) > 16
 
 
 def _def_shape_of(T: ods.Anything) -> ods.Anything:
@@ -295,15 +295,22 @@ def _def_assembled(
     )
 
 
-def _def_reordered(value: ods.Anything, order: ods.Anything) -> ods.Anything:
-    """`transpose`, for which a large vector goes through memory."""
+def _def_reordered_array(
+    value: ods.Anything,
+    order: ods.Anything,
+    in_memory: ods.Anything,
+) -> ods.Anything:
+    """A vector's array with its dimensions in another order. A large one is transposed in memory."""
     return ods.let(
         value.type,
         lambda T: (
-            value
-            if order == ods.indices(ods.rank(T))
+            _def_array_of(value, in_memory)
+            if order == ods.indices(ods.length(order))
             else (
-                ods.build(_vector.TransposeOp, vector=value, permutation=order)
+                _def_array_of(
+                    ods.build(_vector.TransposeOp, vector=value, permutation=order),
+                    in_memory,
+                )
                 if not _def_is_slow_to_transpose(T)
                 else ods.let(
                     _def_array_of(value, True),
@@ -320,9 +327,7 @@ def _def_reordered(value: ods.Anything, order: ods.Anything) -> ods.Anything:
                                 "at..., array",
                             ),
                         ),
-                        lambda copy: _def_releasing((source,), (_def_finished(copy),))[
-                            0
-                        ],
+                        lambda copy: _def_releasing((source,), (copy,))[0],
                     ),
                 )
             )
@@ -332,3 +337,7 @@ def _def_reordered(value: ods.Anything, order: ods.Anything) -> ods.Anything:
 
 def _def_is_slow_to_transpose(T: ods.Anything) -> ods.Anything:
     return _def_is_storable(T) and ods.lanes(T) > 256
+
+
+def _def_reordered(value: ods.Anything, order: ods.Anything) -> ods.Anything:
+    return _def_finished(_def_reordered_array(value, order, False))

@@ -271,8 +271,14 @@ def _def_read_row(
 
 
 def _def_goes_by_rows(op_: ods.Anything) -> ods.Anything:
-    return ods.rank(_def_type_of(op_)) > 0 and not ods.isa(
-        ods.member(ods.member(ods.member(op_, "base"), "type"), "elem"), ods.Vector
+    """LLVM would unroll a masked access to a long row lane by lane."""
+    return ods.let(
+        _def_type_of(op_),
+        lambda T: ods.rank(T) > 0
+        and not ods.isa(
+            ods.member(ods.member(ods.member(op_, "base"), "type"), "elem"), ods.Vector
+        )
+        and (ods.scalable(T) or _vector._def_width(T) <= 256),
     )
 
 
@@ -478,7 +484,7 @@ def _def_read_transposed(op_: ods.Anything) -> ods.Anything:
             ods.build(
                 _vector.TransferReadOp,
                 base=ods.member(op_, "base"),
-                indices=(ods.member(op_, "indices"),),
+                indices=ods.as_list(ods.member(op_, "indices")),
                 padding=ods.member(op_, "padding"),
                 mask=ods.member(op_, "mask"),
                 permutation_map=_def_sorted_map(ods.member(op_, "permutation_map")),
@@ -505,7 +511,7 @@ def _def_write_transposed(op_: ods.Anything) -> ods.Anything:
                 permutation=order,
             ),
             base=ods.member(op_, "base"),
-            indices=(ods.member(op_, "indices"),),
+            indices=ods.as_list(ods.member(op_, "indices")),
             mask=ods.member(op_, "mask"),
             permutation_map=_def_sorted_map(ods.member(op_, "permutation_map")),
             in_bounds=_memref._def_among(ods.member(op_, "in_bounds"), order),
