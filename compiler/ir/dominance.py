@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from xdsl.ir import Block, BlockArgument, Operation, OpResult, Region, SSAValue
 
 from odsgen.generator.runtime.ir.walk import successors
@@ -114,11 +116,19 @@ def defining_block(value: SSAValue) -> Block | None:
     return value.block if isinstance(value, BlockArgument) else None
 
 
+class _Nest(NamedTuple):
+    ops: tuple[Operation, ...]
+    """Those around a region, the outermost first."""
+    wall: Region | None
+    """The nearest region of an isolated op, be that the region itself."""
+
+
 class Dominance:
     """Dominance across regions. It caches, so make a new one after changing the IR."""
 
     def __init__(self) -> None:
         self._trees: dict[Region, DominatorTree] = {}
+        self._nests: dict[Region, _Nest] = {}
         self._positions: dict[Block, dict[Operation, int]] = {}
 
     def tree(self, region: Region) -> DominatorTree:
@@ -137,16 +147,35 @@ class Dominance:
         home = defining_block(value)
         if home is None or (region := home.parent) is None:
             return False
-        holder: Operation | None = user
-        while holder is not None and (block := holder.parent) is not None:
-            if block is home:
-                if not isinstance(value, OpResult) or self._precedes(value.op, holder):
-                    return True
-                return is_graph(region)
-            if block.parent is region:
-                return self.tree(region).dominates(home, block)
-            holder = block.parent_op()
-        return False
+        holder = user
+        if (inner := user.parent_region()) is not None and inner is not region:
+            around, depth = self._nest(inner).ops, len(self._nest(region).ops)
+            holder = around[depth] if depth < len(around) else user
+        if (block := holder.parent) is home:
+            if not isinstance(value, OpResult) or self._precedes(value.op, holder):
+                return True
+            return is_graph(region)
+        if block is None or block.parent is not region:
+            return False
+        return self.tree(region).dominates(home, block)
+
+    def share_isolation(self, region: Region, other: Region | None) -> bool:
+        """Whether the nearest isolated region around the two is the same."""
+        return other is not None and self._nest(region).wall is self._nest(other).wall
+
+    def _nest(self, region: Region) -> _Nest:
+        """It spares each use a climb through the regions around it."""
+        inward: list[Region] = []
+        each: Region | None = region
+        while each is not None and each not in self._nests:
+            inward.append(each)
+            each = each.parent_region()
+        ops, wall = _Nest((), None) if each is None else self._nests[each]
+        for each in reversed(inward):
+            if (op := each.parent) is not None:
+                ops, wall = (*ops, op), each if traits_of(type(op)).isolated else wall
+            self._nests[each] = _Nest(ops, wall)
+        return self._nests[region]
 
     def _precedes(self, op: Operation, other: Operation) -> bool:
         block = op.parent
