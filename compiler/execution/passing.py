@@ -98,7 +98,7 @@ def _vector_writer(vector: Vector, offset: int) -> Writer:
             value = as_array(value)
             if element.is_numpy_type:
                 _check_dtype(value, element)
-            elif value.dtype.name == "bfloat16":
+            elif value.dtype.type.__module__ == "ml_dtypes":
                 value = value.astype(np.float32)
         memory[offset:end] = vector.store(value).tobytes()
 

@@ -175,15 +175,50 @@ class Float(Scalar):
         return super().reported(stored)
 
 
+class SmallFloat(Scalar):
+    """Of 8, 6 or 4 bits, each in a byte of its own."""
+
+    def __init__(self, name: str) -> None:
+        import ml_dtypes
+
+        self.name, self.width, self.size, self.code = name, int(name[1]), 1, None
+        self._own = np.dtype(
+            getattr(ml_dtypes, f"float{self.width}_{name[2:].lower()}")
+        )
+        self._largest = float(ml_dtypes.finfo(self._own).max)
+        self.storage, self.dtype = (np.dtype(np.uint8), self._own), np.dtype(np.float32)
+
+    def store(self, values: Array) -> Array:
+        if values.dtype == self._own:
+            return values.view(np.uint8)
+        return super().store(values)
+
+    def encode(self, value: Any) -> bytes:
+        if type(value) is self._own.type:
+            return bytes(value.tobytes())
+        double = Float(self.name, floats.DOUBLE, 8).encode(value)
+        number = np.frombuffer(double)
+        with np.errstate(all="ignore"):
+            rounded = number.astype(self._own)
+        is_kept = np.array_equal(rounded.astype(float), number, equal_nan=True)
+        if not is_kept and not (abs(number) <= self._largest and np.isfinite(rounded)):
+            raise ValueError(f"{brief(value)} is out of range for {self.name}")
+        return rounded.tobytes()
+
+    def decode(self, data: bytes) -> float:
+        return float(np.frombuffer(data, self._own)[0])
+
+
 class Complex(Scalar):
-    """Of `f32` or `f64`. JSON has it as a list of its two parts."""
+    """Of floats of 16 to 64 bits. JSON has it as a list of its two parts."""
 
     def __init__(self, name: str, part: Float) -> None:
         self.name = name
         self.part = part
         self.size, self.width = 2 * part.size, 2 * part.width
-        self.dtype = np.dtype(f"c{self.size}")
-        self.storage, self.code = (self.dtype,), None
+        self.dtype = np.dtype(f"c{max(self.size, 8)}")
+        self.storage = (self.dtype if self.size >= 8 else np.dtype(f"V{self.size}"),)
+        self.code = None
 
     def encode(self, value: Any) -> bytes:
         if isinstance(value, complex | np.complexfloating):
@@ -192,10 +227,12 @@ class Complex(Scalar):
         return b"".join(map(self.part.encode, parts))
 
     def decode(self, data: bytes) -> complex:
-        return complex(np.frombuffer(data, self.dtype)[0])
+        halves = data[: self.part.size], data[self.part.size :]
+        return complex(*map(self.part.decode, halves))
 
     def reported(self, stored: Array) -> Any:
-        return np.stack([stored.real, stored.imag], -1).tolist()
+        numbers = self.load(stored)
+        return np.stack([numbers.real, numbers.imag], -1).tolist()
 
 
 class Pointer(Integer):

@@ -188,7 +188,8 @@ def _spell(shape: Sequence[int | None]) -> str:
 
 def _store(value: Any, element: Scalar, shape: tuple[int | None, ...]) -> Array:
     if isinstance(element, Complex) and not isinstance(value, np.ndarray):
-        return _store(value, element.part, (*shape, 2)).view(element.dtype)[..., 0]
+        parts = _store(value, element.part, (*shape, 2))
+        return parts.view(element.storage[0])[..., 0]
     values = value if isinstance(value, np.ndarray) else _from_lists(value, shape)
     check_shape(values.shape, shape)
     return element.store(values)

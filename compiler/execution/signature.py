@@ -14,7 +14,14 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
 from odsgen.compiler.execution import floats
-from odsgen.compiler.execution.scalars import Complex, Float, Integer, Pointer, Scalar
+from odsgen.compiler.execution.scalars import (
+    Complex,
+    Float,
+    Integer,
+    Pointer,
+    Scalar,
+    SmallFloat,
+)
 from odsgen.compiler.execution.shaped import Memref, Unranked, Vector
 from odsgen.generated import llvm
 from odsgen.generator.runtime.support.diagnostics import (
@@ -127,13 +134,15 @@ def _slot(type: Attribute, index_bits: int, pointer_size: int) -> Slot | None:
     if format := floats.FORMATS.get(type.name):
         padded = round_up(10, pointer_size) if format.width == 80 else format.width // 8
         return Float(str(type), format, padded)
+    if isinstance(type, types.FLOATS) and types.bits(type) <= 8:
+        return SmallFloat(type.name)
     if isinstance(type, builtin.VectorType) and not type.get_num_scalable_dims():
         element = _slot(type.element_type, index_bits, pointer_size)
         if isinstance(element, Scalar):
             return Vector(str(type), element, type.get_shape())
     if isinstance(type, builtin.ComplexType):
         part = _slot(type.element_type, index_bits, pointer_size)
-        if isinstance(part, Float) and part.code in ("f", "d"):
+        if isinstance(part, Float) and part.width <= 64:
             return Complex(str(type), part)
     if type == llvm.PtrType():
         return Pointer(str(type), pointer_size)

@@ -371,13 +371,18 @@ def _def_root(z: ods.Anything) -> ods.Anything:
                     ods.Constant(0.5),
                 ),
                 lambda mean: ods.let(
-                    _def_over(
-                        ods.build(_math.SqrtOp, operand=mean),
-                        ods.build(_math.SqrtOp, operand=scale),
-                    ),
-                    lambda greater: ods.let(
-                        ods.build(_math.AbsfOp, operand=z[1]),
-                        lambda height: ods.let(
+                    ods.build(_math.AbsfOp, operand=z[1]),
+                    lambda height: ods.let(
+                        ods.build(
+                            _arith.SelectOp,
+                            condition=ods.build(_math.IsinfOp, operand=height),
+                            true_value=height,
+                            false_value=_def_over(
+                                ods.build(_math.SqrtOp, operand=mean),
+                                ods.build(_math.SqrtOp, operand=scale),
+                            ),
+                        ),
+                        lambda greater: ods.let(
                             _def_either(
                                 _def_is_origin(z),
                                 ods.build(_math.IsinfOp, operand=height),

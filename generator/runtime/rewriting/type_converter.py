@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.attributes import dense
+from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.attributes.verbatim import as_dense
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.expressions.functions import as_list
@@ -179,7 +180,10 @@ def lowered(item: Same) -> Same:
             whole = types.vector(1, element)
         if whole == item.type:
             return item
-        return constants.make_attribute(dense.dense_numbers(item), whole)
+        numbers, old = dense.dense_numbers(item), types.elem(item.type)
+        if isinstance(old, types.FLOATS) and element not in Float:
+            numbers = [float_to_bits(number, old) for number in numbers]
+        return constants.make_attribute(numbers, whole)
     if not isinstance(item, FloatAttr):
         return converter.lowered(item)
     # LLVM takes the attribute of a small float for the integer that holds its bits.

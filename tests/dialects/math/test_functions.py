@@ -1,7 +1,9 @@
 """The `math` ops against NumPy."""
 
 import json
+import math
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -43,6 +45,12 @@ UNARY = {
     "asin": np.arcsin,
     "acos": np.arccos,
     "atan": np.arctan,
+    "asinh": np.arcsinh,
+    "acosh": np.arccosh,
+    "atanh": np.arctanh,
+    "cbrt": np.cbrt,
+    "erf": np.vectorize(math.erf),
+    "erfc": np.vectorize(math.erfc),
 }
 BINARY = {"copysign": np.copysign, "powf": np.power, "atan2": np.arctan2}
 CLASSES = {
@@ -84,11 +92,17 @@ CASES = {
     "clampf": (f"%y to [%x, %y] : {REALS}", REALS, lambda x, y, n: np.maximum(x, y)),
 }
 Y = X[::-1, ::-1].copy()
-MODULE = "\n".join(
-    f"func.func @{name}_(%x: {REALS}, %y: {REALS}, %n: {INTEGERS}) -> {result} {{\n"
-    f"  %r = math.{name} {rest}\n  return %r : {result}\n}}"
-    for name, (rest, result, _) in CASES.items()
-)
+
+
+def function(name):
+    rest, result, _ = CASES[name]
+    return (
+        f"func.func @{name}_(%x: {REALS}, %y: {REALS}, %n: {INTEGERS}) -> {result} {{\n"
+        f"  %r = math.{name} {rest}\n  return %r : {result}\n}}"
+    )
+
+
+MODULE = "\n".join(map(function, CASES))
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +165,51 @@ def test_calls_into_the_math_library(target):
     assert json.loads(outcome.output)["results"] == pytest.approx(expected, rel=1e-15)
 
 
-def test_a_function_that_llvm_lacks_is_named():
-    text = "func.func @f(%x: f32) -> f32 {\n%r = math.erf %x : f32\nreturn %r : f32\n}"
-    with pytest.raises(Error, match=r":2:6: error: math.erf has no lowering"):
-        compile(text)
+def test_a_function_may_have_the_name_that_it_calls():
+    text = (
+        "func.func @erf(%x: f64) -> f64 {\n%r = math.erf %x : f64\nreturn %r : f64\n}"
+    )
+    kernel = compile(text)
+    assert kernel.erf(0.5) == math.erf(0.5)
+    with pytest.raises(Error, match="would take the place of the library's `erf`"):
+        assert kernel.object_code
+
+
+@pytest.mark.parametrize("elem", ["f16", "bf16", "f64"])
+def test_other_floats_are_right_to_the_last_place_or_two(elem):
+    dtype = {"f16": np.float16, "bf16": ml_dtypes.bfloat16, "f64": np.float64}[elem]
+    names = [name for name in CASES if name not in COUNTS | CLASSES]
+    text = "\n".join(map(function, names)).replace("xf32", f"x{elem}")
+    kernel = compile(text.replace("2x15x", "30x"), level=0)
+    with np.errstate(all="ignore"):
+        x, y = (each.ravel().astype(dtype).astype(float) for each in (X, Y))
+        for name in names:
+            found = kernel[f"{name}_"](x.astype(dtype), y.astype(dtype), N.ravel())
+            expected = CASES[name][2](x, y, N.ravel()).astype(dtype).astype(float)
+            tolerance = float(ml_dtypes.finfo(dtype).eps) * (4 if elem == "f64" else 1)
+            np.testing.assert_allclose(found, expected, tolerance, err_msg=name)
+
+
+def test_powers_of_integers():
+    type = "vector<9xi8>"
+    kernel = compile(f"""func.func @f(%a: {type}, %b: {type}) -> {type} {{
+      %r = math.ipowi %a, %b : {type}
+      return %r : {type}
+    }}""")
+    found = kernel.f(
+        [0, 3, -2, 3, 1, -1, -1, 2, -128], [0, 4, 7, 127, -5, -3, -128, -1, -1]
+    )
+    assert found.tolist() == [1, 81, -128, 3**127 % 256 - 256, 1, -1, 1, 0, 0]
+
+
+def test_each_lane_of_a_scalable_vector_calls_the_library():
+    text = """func.func @f(%m: memref<8xf32>) {
+      %c0 = index.constant 0
+      %x = vector.load %m[%c0] : memref<8xf32>, vector<[4]xf32>
+      %y = math.cbrt %x : vector<[4]xf32>
+      vector.store %y, %m[%c0] : memref<8xf32>, vector<[4]xf32>
+      return
+    }"""
+    cubes = str([n**3 for n in range(8)])
+    line = f"odsgen run - --target aarch64_sve --vscale 2 --entry f --arg '{cubes}'"
+    assert json.loads(pipeline(line, text))["buffers"] == [list(range(8))]
