@@ -48,7 +48,9 @@ def _def_arrays(shape: ods.Anything, Element: ods.Anything) -> ods.Anything:
 
 
 class GlobalOp(ods.Op):
-    """A buffer that lasts as long as the program. With no initial value, another module has it."""
+    """A buffer that lasts as long as the program. With no initial value, another module has it,
+    unless it is private.
+    """
 
     name = "memref.global"
     sym_name: str
@@ -117,50 +119,51 @@ class GlobalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_globals.ods:25:3",
+            place="memref_globals.ods:26:3",
             replacement=lambda op: ods.let(
                 _def_arrays(ods.shape(op.type), ods.lowered(ods.elem(op.type))),
                 lambda Whole: ods.let(
                     _extern_lowered_initial(op.initial_value),
                     lambda value: ods.let(
-                        ods.Do(
-                            lambda: (
-                                ods.build(_llvm.MlirZeroOp, result=Whole)
-                                if _memref._extern_address_space(op.type) == 0
-                                else ods.build(_llvm.MlirUndefOp, result=Whole)
+                        ods.contains(ods.as_list(op.sym_visibility), "private"),
+                        lambda is_private: ods.let(
+                            ods.Do(
+                                lambda: (
+                                    ods.build(_llvm.MlirZeroOp, result=Whole)
+                                    if _memref._extern_address_space(op.type) == 0
+                                    else ods.build(_llvm.MlirUndefOp, result=Whole)
+                                ),
+                                "",
                             ),
-                            "",
-                        ),
-                        lambda blank: (
-                            _memref._extern_refuse(
-                                ods.text(
-                                    op.type, " has a layout, which a global cannot have"
-                                )
-                            )
-                            if not _memref._def_is_plain(op.type)
-                            else ods.build(
-                                _llvm.MlirGlobalOp,
-                                sym_name=op.sym_name,
-                                global_type=Whole,
-                                linkage=(
-                                    _llvm.Linkage.private
-                                    if ods.contains(
-                                        ods.as_list(op.sym_visibility), "private"
+                            lambda blank: (
+                                _memref._extern_refuse(
+                                    ods.text(
+                                        op.type,
+                                        " has a layout, which a global cannot have",
                                     )
-                                    and ods.present(op.initial_value)
-                                    else _llvm.Linkage.external
-                                ),
-                                constant=op.constant,
-                                value=value,
-                                alignment=op.alignment,
-                                addr_space=_memref._extern_address_space(op.type),
-                                initializer=(
-                                    (blank,)
-                                    if ods.present(op.initial_value)
-                                    and not ods.present(value)
-                                    else ()
-                                ),
-                            )
+                                )
+                                if not _memref._def_is_plain(op.type)
+                                else ods.build(
+                                    _llvm.MlirGlobalOp,
+                                    sym_name=op.sym_name,
+                                    global_type=Whole,
+                                    linkage=(
+                                        _llvm.Linkage.private
+                                        if is_private
+                                        else _llvm.Linkage.external
+                                    ),
+                                    constant=op.constant,
+                                    value=value,
+                                    alignment=op.alignment,
+                                    addr_space=_memref._extern_address_space(op.type),
+                                    initializer=(
+                                        (blank,)
+                                        if (is_private or ods.present(op.initial_value))
+                                        and not ods.present(value)
+                                        else ()
+                                    ),
+                                )
+                            ),
                         ),
                     ),
                 ),
@@ -225,7 +228,7 @@ class GetGlobalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_globals.ods:56:3",
+            place="memref_globals.ods:57:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     _llvm.MlirAddressofOp,

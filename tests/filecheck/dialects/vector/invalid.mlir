@@ -245,3 +245,179 @@ func.func @f(%v: vector<4xi32>) {
   %r = vector.fma %v, %v, %v : vector<4xi32>
   return
 }
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{needs 2 indices, not 1}}
+  vector.transfer_read %m[%i], %p : memref<?x?xf32>, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{must be another dimension, or 0}}
+  vector.transfer_read %m[%i, %i], %p {permutation_map = affine_map<(i, j) -> (i + j)>} : memref<?x?xf32>, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{must be another dimension, or 0}}
+  vector.transfer_read %m[%i, %i], %p {permutation_map = affine_map<(i, j) -> (i, i)>} : memref<?x?xf32>, vector<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{must take 2 dimensions to 1}}
+  vector.transfer_read %m[%i, %i], %p {permutation_map = affine_map<(i) -> (i)>} : memref<?x?xf32>, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{needs a `permutation_map`}}
+  vector.transfer_read %m[%i, %i], %p : memref<?x?xf32>, vector<2x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{`in_bounds` needs 1 items, not 2}}
+  vector.transfer_read %m[%i, %i], %p {in_bounds = [true, true]} : memref<?x?xf32>, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32, %k: vector<4xi1>) {
+  // expected-error @+1 {{vector<2xi1>}}
+  vector.transfer_read %m[%i, %i], %p, %k : memref<?x?xf32>, vector<2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %p: f32) {
+  // expected-error @+1 {{expected a ranked memref or tensor}}
+  vector.transfer_read %m[%i, %i], %p : f32, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>, %i: index, %v: vector<4xf32>) {
+  // expected-error @+1 {{a write cannot broadcast}}
+  vector.transfer_write %v, %m[%i, %i] {permutation_map = affine_map<(i, j) -> (0)>} : vector<4xf32>, memref<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{needs 3 indexing maps}}
+  vector.contract {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i, k)>], iterator_types = ["parallel", "reduction"]} %a, %a, %v : vector<4x2xf32>, vector<4x2xf32> into vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{do not fit the shapes}}
+  vector.contract {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k, i)>, affine_map<(i, k) -> (i)>], iterator_types = ["parallel", "reduction"]} %a, %a, %v : vector<4x2xf32>, vector<4x2xf32> into vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{needs a reduction}}
+  vector.contract {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i)>], iterator_types = ["parallel", "parallel"]} %a, %a, %v : vector<4x2xf32>, vector<4x2xf32> into vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{an iterator is}}
+  vector.contract {indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (i)>], iterator_types = ["parallel", "window"]} %a, %a, %v : vector<4x2xf32>, vector<4x2xf32> into vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%p: f32, %v: vector<4xf32>) {
+  // expected-error @+1 {{`xor` cannot combine}}
+  vector.outerproduct %v, %p, %v {kind = #vector.kind<xor>} : vector<4xf32>, f32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{to be vector<2xf32>}}
+  vector.multi_reduction <add>, %a, %v [0] : vector<4x2xf32> to vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{without dimension 0}}
+  vector.scan <add>, %a, %v {inclusive = true, reduction_dim = 0} : vector<4x2xf32>, vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%k: vector<4xi1>, %v: vector<4xf32>) {
+  // expected-error @+1 {{arith.negf cannot be masked}}
+  vector.mask %k { arith.negf %v : vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%k: vector<4xi1>, %v: vector<4xf32>, %a: vector<4x2xf32>) {
+  // expected-error @+1 {{needs a mask of vector<4x2xi1>}}
+  vector.mask %k { vector.multi_reduction <add>, %a, %v [1] : vector<4x2xf32> to vector<4xf32> } : vector<4xi1> -> vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%p: f32, %k: vector<4xi1>, %v: vector<4xf32>) {
+  // expected-error @+1 {{takes no passthru}}
+  vector.mask %k, %p { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
+  return
+}
+
+// -----
+
+func.func @f(%k: vector<4xi1>, %v: vector<4xf32>) {
+  // expected-error @+1 {{masks one op, not 2}}
+  vector.mask %k { vector.reduction <add>, %v : vector<4xf32> into f32 vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<4xi1> -> f32
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<?x?xf32>) {
+  // expected-error @+1 {{needs a static shape}}
+  vector.type_cast %m : memref<?x?xf32> to memref<vector<4x4xf32>>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @+1 {{no value and no punctuation}}
+  vector.print str "a" punctuation <comma>
+  return
+}
