@@ -96,6 +96,10 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Distributes subgroup-level XeGPU ops to lanes (SIMT).",
     ),
+    "expand-strided-metadata": (
+        "memref",
+        "Turns each subview and reshape of dimensions into a `reinterpret_cast` of its base buffer.",
+    ),
     "finalize-memref-to-llvm": ("passes", "MLIR's name for `convert-memref-to-llvm`."),
     "inline": (
         "passes",
