@@ -104,7 +104,7 @@ def refuse_taken_names(
     # What is folded at one level is called at another.
     for each in {0, level or 2}:
         try:
-            needed |= _undefined_in(_with_hidden(ops, public, write), machine, each)
+            needed |= _needed_by(_with_hidden(ops, public, write), machine, each)
         except Error:
             # Stock MLIR may compile what we cannot. Any other output reports the fault itself.
             stems = {op.name.removeprefix("llvm.intr.") for op in walk(module)}
@@ -137,11 +137,13 @@ def _with_hidden(
     return f'{ir}, section "llvm.metadata"\n'
 
 
-def _undefined_in(ir: str, machine: Machine, level: int) -> set[str]:
+def _needed_by(ir: str, machine: Machine, level: int) -> set[str]:
     """The symbols that the code needs. Where there is no ELF file to read, perhaps more."""
     is_elf = binding.llvm().get_object_format(machine.triple) == "ELF"
     if is_elf and not machine.back_end.assembler:
-        return set(read_symbols(codegen.object_code(ir, machine, level)).undefined)
+        symbols = read_symbols(codegen.object_code(ir, machine, level))
+        # A routine that the back end has added is local.
+        return {*symbols.undefined, *symbols.local}
     assembly = codegen.assembly(ir, machine, level)
     words = set(re.findall(r"(?<![\w.])\w+", " ".join(_OPERANDS.findall(assembly))))
     # Mach-O and 32-bit Windows put an underscore before each name.

@@ -1,4 +1,4 @@
-"""Lets an emulated kernel use the host's libm and libgcc, as no cross libc is installed.
+"""Lets an emulated kernel use the host's libm, as no cross libc is installed.
 
 The guest's stub packs its arguments into cells and sends them here. A function compiled
 for the host, which can pass types that ctypes cannot, makes the real call.
@@ -7,7 +7,6 @@ for the host, which can pass types that ctypes cannot, makes the real call.
 from __future__ import annotations
 
 import ctypes
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from odsgen.compiler.backend import codegen
 from odsgen.compiler.backend.machine import host_machine
 from odsgen.compiler.execution.floats import DOUBLE, EXTENDED, QUAD
 from odsgen.compiler.execution.linking import EntryPoint, host_address, link
-from odsgen.compiler.execution.routines import FLOAT_MODES, INTEGER_MODES
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.machine_description import fact
 from odsgen.compiler.target.target import host_target
@@ -42,19 +40,6 @@ _MATH = {
 }
 _MATH_TYPES = {name: types for types, names in _MATH.items() for name in names.split()}
 
-# libgcc's names spell their types; the digits pick the groups that do.
-_SUPPORT = {
-    r"__(?:add|sub|mul|div)(tf)3": "1 1 1",
-    r"__(?:eq|ne|lt|le|gt|ge|unord)(tf)2": "i32 1 1",
-    r"__(?:extend|trunc)([sdxt]f)([sdxt]f)2": "2 1",
-    r"__fix(?:uns)?([hsdxt]f)([sdt]i)": "2 1",
-    r"__float(?:un)?([sdt]i)([hsdxt]f)": "2 1",
-    r"__powi([sdxt]f)2": "1 1 i32",
-    r"__mul(ti)3": "1 1 1",
-    r"__(?:ashl|ashr|lshr)(ti)3": "1 1 i32",
-}
-_MODES = INTEGER_MODES | {mode: format.llvm for mode, format in FLOAT_MODES.items()}
-
 
 class Forwarded(NamedTuple):
     """A function by its names in the guest and on the host, with its LLVM types."""
@@ -67,7 +52,7 @@ class Forwarded(NamedTuple):
 
 def forwarded(name: str, target: Target) -> Forwarded | None:
     """How to forward the guest's function, if the host has its like."""
-    found = _math(name, target) or _support(name)
+    found = _math(name, target)
     if found is None:
         return None
     uses_f80 = EXTENDED.llvm in (found.result, *found.parameters)
@@ -91,17 +76,6 @@ def _math(name: str, target: Target) -> Forwarded | None:
             result, *parameters = types.split()
             host_name = stem + {"fp128": "f128", "double": ""}.get(float_type, suffix)
             return Forwarded(name, host_name, result, tuple(parameters))
-    return None
-
-
-def _support(name: str) -> Forwarded | None:
-    for pattern, types in _SUPPORT.items():
-        if match := re.fullmatch(pattern, name):
-            result, *parameters = (
-                _MODES[match[int(type)]] if type.isdigit() else type
-                for type in types.split()
-            )
-            return Forwarded(name, name, result, tuple(parameters))
     return None
 
 

@@ -1,4 +1,4 @@
-"""Links object code against this process, and against our routines where it has none."""
+"""Links object code against this process."""
 
 from __future__ import annotations
 
@@ -10,18 +10,13 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from odsgen.compiler.backend import codegen
 from odsgen.compiler.backend.binding import llvm, llvm_lock
 from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.failures import failure_from_exception
-from odsgen.compiler.backend.machine import host_machine
-from odsgen.compiler.execution import routines
-from odsgen.compiler.target.target import host_target
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place, error
 
 # None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
 _LIBRARIES = (None, "libm.so.6", "libgcc_s.so.1")
-_ROUTINES: dict[str, LoadedCode] = {}
 
 LIBC = ctypes.CDLL(None)
 LIBC.free.argtypes = [ctypes.c_void_p]
@@ -88,11 +83,7 @@ def host_address(name: str, libraries: Sequence[ctypes.CDLL] = ()) -> int | None
             return ctypes.cast(library[name], ctypes.c_void_p).value
         except AttributeError:
             continue
-    if name not in _ROUTINES and (ir := routines.definition(name, host_target())):
-        code = codegen.object_code(ir, host_machine(), 0)
-        # Code that was linked against a routine holds no reference to it, so it stays.
-        _ROUTINES.setdefault(name, link(code))
-    return _ROUTINES[name].address(name) if name in _ROUTINES else None
+    return None
 
 
 @cache

@@ -3,11 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from odsgen.compiler.backend.codegen import object_code
-from odsgen.compiler.execution import Library, floats, routines
+from odsgen.compiler.execution import floats
 from odsgen.compiler.execution.scalars import Float
-from odsgen.compiler.target.target import host_target
-from tests.compiler.execution.kernels import HOST, entry, signature
 
 EVERY_HALF = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
 
@@ -56,59 +53,3 @@ def test_an_array_is_rounded_once_as_a_single_number_is(format):
     assert scalar.load(stored).tolist() == [scalar.decode(x.tobytes()) for x in stored]
     with pytest.raises(ValueError, match="1e\\+300 is out of range"):
         scalar.store(np.array([np.inf, 1e300]))
-
-
-def apply_routine(name, values, source, target, result_dtype, through=None):
-    """Our routine on each value, first extended to `through` if that is given."""
-    widen = f"fpext {source} %x to {through}" if through else f"freeze {source} %x"
-    body = f"""
-      %in = load ptr, ptr %s0
-      %out = load ptr, ptr %s1
-      br label %loop
-    loop:
-      %i = phi i64 [0, %start], [%next, %loop]
-      %from = getelementptr {source}, ptr %in, i64 %i
-      %to = getelementptr {target}, ptr %out, i64 %i
-      %x = load {source}, ptr %from
-      %wide = {widen}
-      %y = call {target} @{name}({through or source} %wide)
-      store {target} %y, ptr %to
-      %next = add i64 %i, 1
-      %more = icmp ult i64 %next, {len(values)}
-      br i1 %more, label %loop, label %done
-    done:"""
-    library = Library(
-        object_code(routines.definition(name, host_target()) + entry(2, body), HOST, 0)
-    )
-    results = np.zeros(len(values), result_dtype)
-    convert = library.function(signature("(memref<?xi8>, memref<?xi8>) -> ()"))
-    convert(values.view(np.uint8), results.view(np.uint8))
-    return results
-
-
-@pytest.mark.parametrize(
-    ("mode", "through"),
-    [("sf", None), ("df", "double"), ("xf", "x86_fp80"), ("tf", "fp128")],
-)
-def test_narrowing_to_half(mode, through):
-    values = near_halves()
-    got = apply_routine(
-        f"__trunc{mode}hf2", values, "float", "half", np.float16, through
-    )
-    with np.errstate(over="ignore"):
-        np.testing.assert_array_equal(got, values.astype(np.float16))
-    np.testing.assert_array_equal(np.signbit(got), np.signbit(values))
-
-
-def test_narrowing_to_bfloat():
-    upper = np.arange(1 << 16, dtype=np.uint32) << 16
-    bits = (upper[:, None] | np.uint32([0, 0x7FFF, 0x8000, 0x8001])).ravel()
-    got = apply_routine("__truncsfbf2", bits, "float", "bfloat", np.uint16)
-    nan = np.isnan(bits.view(np.float32))
-    assert np.array_equal(got[~nan], ((bits + 0x7FFF + (bits >> 16 & 1)) >> 16)[~nan])
-    assert np.all(got[nan] & 0x7FFF > 0x7F80)
-
-
-def test_widening_from_half():
-    got = apply_routine("__extendhfsf2", EVERY_HALF, "half", "float", np.float32)
-    np.testing.assert_array_equal(got, EVERY_HALF.astype(np.float32))
