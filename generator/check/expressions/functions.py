@@ -86,8 +86,12 @@ def _misuse(env: Env, name: str, given: list[Sort]) -> str | None:
 
 
 def call_function(env: Env, function: Function, call: tree.Call) -> ex.Call:
-    names = [parameter.name for parameter in function.parameters]
-    required = [p.name for p in function.parameters if p.default is None]
+    """A rule has no name for its rewriter, so a call in it leaves that out."""
+    is_named = any(each.sort == sorts.REWRITER for each in env.names.values())
+    supplied = sorts.REWRITER if env.builds and not is_named else None
+    written = [p for p in function.parameters if p.sort != supplied]
+    names = [parameter.name for parameter in written]
+    required = [p.name for p in written if p.default is None]
     given = match_arguments(function.name, call.arguments, names, required, call.span)
     values = []
     for parameter in function.parameters:
@@ -96,6 +100,8 @@ def call_function(env: Env, function: Function, call: tree.Call) -> ex.Call:
             values.append(
                 check_argument(env, plain(given[parameter.name]), parameter.sort, what)
             )
+        elif parameter.sort == supplied:
+            values.append(builtin("rewriter", sorts.REWRITER))
         elif parameter.default:
             values.append(parameter.default)
     return ex.Call(function.ref, tuple(values), sort=function.result, span=call.span)

@@ -103,12 +103,14 @@ class Extern:
 
     def blame(self, what: str, fault: BaseException | None = None) -> Error:
         notes, frame = [], fault and fault.__traceback__
-        while frame and frame.tb_next:
+        while frame:
+            file, names = frame.tb_frame.f_code.co_filename, frame.tb_frame.f_globals
+            # The user's own line says more than one of a library that it called.
+            is_library = str(names.get("__name__")).startswith(("odsgen.", "xdsl."))
+            if names is not globals() and not file.startswith("<"):
+                if self.is_built_in or not is_library:
+                    notes = [Note("raised here", f"{file}:{frame.tb_lineno}:1")]
             frame = frame.tb_next
-        if frame and frame.tb_frame.f_globals is not globals():
-            file = frame.tb_frame.f_code.co_filename
-            if not file.startswith("<"):
-                notes = [Note("raised here", f"{file}:{frame.tb_lineno}:1")]
         cause = f": {type(fault).__name__}: {fault}" if fault else ""
         message = f"the extern `{self.name}` {what}{cause}"
         return ExternFault(Diagnostic(message, self._place, tuple(notes)))

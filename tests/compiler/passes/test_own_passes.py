@@ -14,6 +14,8 @@ pass last { lowers steps
             convert add(a, b) => arith.addi(a, b) }
 pass first { rewrite expand: twice(a) => add(a, a) }
 pass both = [first, last] { lowers steps }
+extern shifted(rewriter: Rewriter, x: Value, by: int) -> Value = "steps_marking:shifted"
+pass shift { convert twice(a) => shifted(a, 1) }
 pass mark = "steps_marking:mark"
 """
 PROGRAM = """func.func @f(%a: i32) -> i32 {
@@ -23,6 +25,10 @@ PROGRAM = """func.func @f(%a: i32) -> i32 {
 MARKING = """
 from steps import TwiceOp
 from xdsl.dialects.builtin import UnitAttr
+from odsgen.dialects import arith
+
+def shifted(rewriter, x, by):
+    return rewriter.value(arith.ShliOp, x, by)
 
 def mark(module, target):
     for op in module.walk():
@@ -48,6 +54,17 @@ def after(passes, text, source):
 def test_compile_takes_the_list_that_holds_the_lowering_pass(source):
     dialects = [load(source)]
     assert compile(parse(PROGRAM, dialects=dialects), dialects=dialects).f(21) == 42
+
+
+def test_an_extern_with_arguments_gets_the_rewriter(source):
+    assert compile(after("shift", PROGRAM, source)).f(21) == 42
+
+
+def test_a_fault_in_a_library_is_shown_at_the_line_that_called_it(source):
+    wrong = MARKING.replace("arith.ShliOp, x, by", "arith.ShliOp(x, x), None")
+    source.with_name("steps_marking.py").write_text(wrong)
+    with pytest.raises(Error, match=r"steps_marking.py:7:1: note: raised here"):
+        after("shift", PROGRAM, source)
 
 
 def test_a_part_that_the_pattern_leaves_out_is_named(source):
