@@ -27,6 +27,9 @@ _SIZED = {
     "memref.subview": "sizes",
 }
 
+# A pass asks afresh at each op, so following a whole chain would take quadratic time.
+_MOST_AFRESH = 32
+
 # The values that must qualify for this one to, or None if it cannot.
 _Needs = Sequence[SSAValue] | None
 
@@ -64,6 +67,8 @@ def _qualifies(
     known = {} if findings is None else findings.setdefault((scope, needs), {})
     pending: list[tuple[SSAValue, _Needs]] = [(value, None)]
     while pending:
+        if findings is None and len(known) > _MOST_AFRESH:
+            raise Unknown("only the verifier of a whole module looks so far")
         each, needed = pending.pop()
         if needed is not None:
             known[each] = all(known[other] for other in needed)
@@ -82,12 +87,9 @@ def _dimension_needs(value: SSAValue, scope: Region) -> _Needs:
         return ()
     if isinstance(value, BlockArgument):
         loop = value.block.parent_op()
-        is_loop = loop is not None and loop.name in _LOOPS
-        return (
-            ()
-            if is_loop and value in (prelude.LoopLike(loop).induction_vars or ())
-            else None
-        )
+        if loop is None or loop.name not in _LOOPS:
+            return None
+        return () if value in (prelude.LoopLike(loop).induction_vars or ()) else None
     op: Any = value.owner
     return op.operands if op.name in _FUNCTIONS else None
 

@@ -34,7 +34,7 @@ def may_stand_in(op: Operation, block: Block) -> bool:
         return True
     home, op.parent = op.parent, block
     try:
-        op.verify_()
+        op.verify_local()  # type: ignore[attr-defined]
     except VerifyException:
         return False
     finally:

@@ -94,7 +94,10 @@ class _Verifier:
         if block is None or block.parent is None:
             return None
         region = None if home is None else home.parent
-        if region is not block.parent and (wall := _wall_between(block.parent, region)):
+        is_near = region is block.parent or self._dominance.share_isolation(
+            block.parent, region
+        )
+        if not is_near and (wall := _wall_between(block.parent, region)):
             self._broken_inside.add(wall)
             if region is not None:
                 note = Note("required by region isolation constraints", place_of(wall))

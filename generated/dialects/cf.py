@@ -22,14 +22,14 @@ _extern_retyped = ods.Extern(
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.cf:CasesWithDefault",
-    "cf.ods:43:11",
+    "cf.ods:44:11",
     globals(),
 )
 
 _extern_cases_at = ods.Extern(
     "cases_at",
     "odsgen.dialects._switch_cases:case_values",
-    "cf.ods:70:8",
+    "cf.ods:71:8",
     globals(),
     returns=(ods.Attribute, ods.NoneType),
 )
@@ -37,7 +37,7 @@ _extern_cases_at = ods.Extern(
 _extern_abort = ods.Extern(
     "abort",
     "odsgen.compiler.lowering.control:abort",
-    "cf.ods:83:8",
+    "cf.ods:84:8",
     globals(),
 )
 
@@ -146,6 +146,11 @@ class CondBrOp(ods.Op):
                         ods.length(op.branch_weights),
                     ),
                 ),
+                ods.Check(
+                    lambda op: not ods.present(op.branch_weights)
+                    or op.branch_weights != (0, 0),
+                    "its weights cannot both be 0",
+                ),
             ],
             format="$condition (`weights` `(` $branch_weights^ `)`)? `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
         )
@@ -153,7 +158,7 @@ class CondBrOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="cf.ods:25:3",
+            place="cf.ods:26:3",
             replacement=lambda op: ods.build(
                 _llvm.CondBrOp,
                 condition=op.condition,
@@ -255,7 +260,7 @@ class SwitchOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="cf.ods:60:3",
+            place="cf.ods:61:3",
             replacement=lambda op: ods.build(
                 _llvm.SwitchOp,
                 value=op.flag,
@@ -302,7 +307,7 @@ class AssertOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="cf.ods:89:3",
+            place="cf.ods:90:3",
             replacement=lambda op: ods.build(
                 _llvm.CondBrOp,
                 condition=op.arg,
@@ -326,7 +331,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`always_holds`",
-            place="cf.ods:94:9",
+            place="cf.ods:95:9",
             pattern=ods.Match(AssertOp, arg="c", msg="_"),
             replacement=lambda op: (),
             guard=lambda op: ods.same(op.c, ods.Constant(1)),
@@ -336,7 +341,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`always_taken`",
-            place="cf.ods:35:9",
+            place="cf.ods:36:9",
             pattern=ods.Match(
                 CondBrOp,
                 condition="c",
@@ -353,7 +358,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`never_taken`",
-            place="cf.ods:39:9",
+            place="cf.ods:40:9",
             pattern=ods.Match(
                 CondBrOp,
                 condition="c",
@@ -372,7 +377,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_case`",
-            place="cf.ods:73:9",
+            place="cf.ods:74:9",
             pattern=ods.Match(
                 SwitchOp,
                 flag="flag",

@@ -53,3 +53,12 @@ func.func @f(%n: i8) {
 ^a:
   return
 }
+
+// -----
+
+func.func @f(%c: i1) {
+  // expected-error @below {{cannot both be 0}}
+  cf.cond_br %c weights([0, 0]), ^a, ^a
+^a:
+  return
+}
