@@ -271,7 +271,7 @@ class ExtractStridedMetadataOp(ods.Op):
             generics={"T": ods.MemRef},
             operands=[ods.Slot("source", "T")],
             results=[
-                ods.Slot("base_buffer", lambda op: _memref._extern_plain(op.T, ())),
+                ods.Slot("base_buffer", lambda op: ods.with_shape(op.T, ())),
                 ods.Slot("offset", _type("index")),
                 ods.Slot(
                     "sizes",

@@ -61,7 +61,7 @@ class Cpp:
             case ex.OpScope():
                 return "op"
             case ex.InterfaceRef(ref):
-                return f"ods::Val({interface_name(ref)})"
+                return f"ods::Val({self.asked(ref)})"
             case ex.EnumCase(ref, member):
                 enum = self.dialect.definition(ref)
                 number = next((c.value for c in enum.cases if c.name == member), 0)
@@ -117,10 +117,8 @@ class Cpp:
                 return f"fn::each({code(items)}, {', '.join(lambdas)})"
             case ex.Where(name, among, condition, text):
                 # The set outlives the call that makes it, so its test keeps copies.
-                test = self._lambda(name, condition, "=")
-                return (
-                    f"fn::where({code(among)}, {test}, ods::List(1, {_constant(text)}))"
-                )
+                holds = self._lambda(name, condition, "=")
+                return f"fn::where({code(among)}, {holds}, ods::List(1, {_constant(text)}))"
             case ex.List():
                 return self._list(expr)
             case ex.Spread(items):
@@ -138,6 +136,13 @@ class Cpp:
         code = self.code(expr)
         scope = "op" if re.search(r"\bop\b", code) else ""
         return f"[](ods::Scope &{scope}) -> ods::Val {{ return {code}; }}"
+
+    def asked(self, interface: Ref) -> str:
+        """Its name, for an interface that may be asked of any op."""
+        if interface.home.is_builtin and not support.is_known_upstream(interface):
+            message = f"in C++ only your own ops have {interface.name}, and none of stock MLIR's"
+            self.dialect.warn(message, self.place)
+        return interface_name(interface)
 
     def _lost(self, what: str) -> str:
         self.dialect.warn(

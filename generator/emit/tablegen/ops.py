@@ -9,7 +9,7 @@ from odsgen.generator.emit.tablegen.op_context import NoFormat, OpContext
 from odsgen.generator.emit.tablegen.op_formats import OpFormat
 from odsgen.generator.emit.tablegen.spelling import dag, documented, summary, td_string
 from odsgen.generator.emit.tablegen.traits import interface_traits, marker
-from odsgen.generator.model.definitions import Region, Slot, Successor
+from odsgen.generator.model.definitions import Op, Region, Slot, Successor
 
 _HOISTED = ("Pure", "AlwaysSpeculatable", "RecursivelySpeculatable")
 _MOVABLE = (*_HOISTED, "NoMemoryEffect", "RecursiveMemoryEffects")
@@ -74,6 +74,9 @@ def _plain_traits(context: OpContext) -> list[str]:
         # MLIR has no such trait. Its passes leave an op of unknown effects in place.
         if op.has("Convergent") and trait.name in _MOVABLE:
             continue
+        # Upstream would move a constant even to an operand that cannot take it.
+        if trait.name == "Commutative" and not _has_like_operands(op):
+            continue
         if trait.name in _HOISTED and parts.needs_its_parent(op):
             found += ["NoMemoryEffect"] * (trait.name == "Pure")
         elif trait.name in _SAME_IN_ODS:
@@ -87,6 +90,11 @@ def _plain_traits(context: OpContext) -> list[str]:
         if sum(bool(slot.arity) for slot in slots) > 1 and not is_even:
             found.append(f"AttrSized{noun}Segments")
     return list(dict.fromkeys(found))
+
+
+def _has_like_operands(op: Op) -> bool:
+    bounds = {generic.name: generic.bound for generic in op.generics}
+    return len({bounds.get(slot.generic or "", slot.type) for slot in op.operands}) < 2
 
 
 def _slot(context: OpContext, slot: Slot, wrapper: str) -> str:

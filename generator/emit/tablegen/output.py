@@ -121,8 +121,17 @@ def _with_empty_defaults(op: Op) -> Op:
     return evolve(op, attributes=tuple(map(completed, op.attributes)))
 
 
+def _with_meanings(module: Module, op: Op) -> Op:
+    """What an op `means` lowers it where nothing else does."""
+    if any(rule.guard is None for rule in op.lowerings):
+        return op
+    extended = (each.rule for each in module.meanings if each.op.ref == op.ref)
+    return evolve(op, lowerings=(*op.lowerings, *op.meanings, *extended))
+
+
 def gather(library: Library, module: Module) -> Output:
-    module = evolve(module, ops=tuple(map(_with_empty_defaults, module.ops)))
+    completed = (_with_meanings(module, _with_empty_defaults(op)) for op in module.ops)
+    module = evolve(module, ops=tuple(completed))
     dialect = Dialect(library, module)
     cpp, registrations = Descriptions(dialect), []
     for enum in module.enums:

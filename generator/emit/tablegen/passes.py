@@ -5,17 +5,24 @@ from __future__ import annotations
 from odsgen.generator.emit import quoting
 from odsgen.generator.emit.tablegen import cpp_externs, spelling
 from odsgen.generator.emit.tablegen.descriptions import Descriptions, described
-from odsgen.generator.emit.tablegen.expressions import interface_name
 from odsgen.generator.emit.tablegen.spelling import block, boolean, braces, cpp_string
-from odsgen.generator.model.library import InterfaceRule, Pass, PatternRule, TraitDefinition
+from odsgen.generator.model.library import (
+    InterfaceRule,
+    Pass,
+    PatternRule,
+    TraitDefinition,
+)
 
 
 def describe_pass(cpp: Descriptions, found: Pass) -> str:
     dialect, cpp.place = cpp.dialect, found.span
 
     def body() -> list[str]:
-        rules = (*found.rules, *found.interface_rules)
-        interfaces = block(map(interface_name, found.lowered_interfaces))
+        rules: list[PatternRule | InterfaceRule] = [
+            *found.rules,
+            *found.interface_rules,
+        ]
+        interfaces = block(map(cpp.asked, found.lowered_interfaces))
         fields = {
             "flag": cpp_string(found.flag),
             "summary": cpp_string(quoting.summary(found.doc)),
@@ -27,7 +34,9 @@ def describe_pass(cpp: Descriptions, found: Pass) -> str:
             "typeRules": block(map(cpp.type_rule, found.type_rules)),
         }
         if found.steps is not None:
-            flags = (step if isinstance(step, str) else step.flag for step in found.steps)
+            flags = (
+                step if isinstance(step, str) else step.flag for step in found.steps
+            )
             fields["steps"] = spelling.strings(flags)
         return described("PassInfo", fields)
 
@@ -40,6 +49,6 @@ def _rule(cpp: Descriptions, rule: PatternRule | InterfaceRule) -> str:
     elif isinstance(cpp.dialect.definition(rule.interface), TraitDefinition):
         root = "nullptr", cpp_string(rule.interface.name)
     else:
-        root = "nullptr", interface_name(rule.interface)
+        root = "nullptr", cpp.asked(rule.interface)
     fields = boolean(rule.stage == "convert"), *root, cpp.rule(rule)
     return f"ods::PassInfo::OpRule{braces(fields)}"

@@ -9,6 +9,7 @@ from pathlib import Path
 from odsgen.generator.emit.rendering import render
 from odsgen.generator.emit.tablegen.spelling import identifier
 from odsgen.generator.model.functions import FUNCTIONS, MEMBERS, Signature, signature
+from odsgen.generator.model.sorts import Ref
 
 SUPPORT = Path(__file__).with_name("support")
 
@@ -49,9 +50,17 @@ def has_body(builtin: str) -> bool:
     return re.search(pattern, _definitions(), re.MULTILINE) is not None
 
 
+def is_known_upstream(interface: Ref) -> bool:
+    """Whether the library can ask it of upstream's ops."""
+    return f'"{interface.home.name}.{interface.name}"' in _definitions()
+
+
 def has_directive(name: str) -> bool:
     """Of the prelude's."""
-    return re.search(rf"parse{name}\b", (SUPPORT / "Formats.h").read_text("utf-8")) is not None
+    return (
+        re.search(rf"parse{name}\b", (SUPPORT / "Formats.h").read_text("utf-8"))
+        is not None
+    )
 
 
 @cache

@@ -21,7 +21,9 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 include "mlir/Interfaces/ViewLikeInterface.td"
 
 // An interface that the support library attaches as an external model, when the dialect loads.
-class Odsgen_Attached<OpInterface interface> : GenInternalOpTrait<interface.cppInterfaceName>;
+class Odsgen_Attached<OpInterface interface> : GenInternalOpTrait<""> {
+  let trait = interface.cppInterfaceName;
+}
 
 // A type that the op's verifier checks, where it can see the other types too.
 class Odsgen_Verified<string summary> : Type<CPred<"true">, summary>;

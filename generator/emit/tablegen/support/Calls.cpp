@@ -31,8 +31,12 @@ struct AttributeLists : ModelOf<AttributeLists, mlir::ArgAndResultAttrsOpInterfa
       op->removeDiscardableAttr(name);
     return old;
   }
-  ArrayAttr getArgAttrsAttr(Operation *op) const { return op->getAttrOfType<ArrayAttr>("arg_attrs"); }
-  ArrayAttr getResAttrsAttr(Operation *op) const { return op->getAttrOfType<ArrayAttr>("res_attrs"); }
+  ArrayAttr getArgAttrsAttr(Operation *op) const {
+    return op->getAttrOfType<ArrayAttr>("arg_attrs");
+  }
+  ArrayAttr getResAttrsAttr(Operation *op) const {
+    return op->getAttrOfType<ArrayAttr>("res_attrs");
+  }
   void setArgAttrsAttr(Operation *op, ArrayAttr value) const { replace(op, "arg_attrs", value); }
   void setResAttrsAttr(Operation *op, ArrayAttr value) const { replace(op, "res_attrs", value); }
   mlir::Attribute removeArgAttrsAttr(Operation *op) const { return replace(op, "arg_attrs", {}); }
@@ -110,7 +114,8 @@ struct Inliner : mlir::DialectInlinerInterface {
     };
     return allows(call, "Call") && allows(callable, "Callable") && llvm::all_of(body, fits);
   }
-  bool isLegalToInline(mlir::Region *into, mlir::Region *body, bool, mlir::IRMapping &) const final {
+  bool isLegalToInline(mlir::Region *into, mlir::Region *body, bool,
+                       mlir::IRMapping &) const final {
     return body->hasOneBlock() || mlir::mayHaveSSADominance(*into);
   }
   bool isLegalToInline(Operation *op, mlir::Region *into, bool, mlir::IRMapping &) const final {
@@ -127,19 +132,22 @@ struct Inliner : mlir::DialectInlinerInterface {
   void handleTerminator(Operation *op, mlir::Block *after) const final {
     if (!returns(op))
       return;
-    mlir::OpBuilder(op).create(mlir::OperationState(op->getLoc(), jumpOf(getDialect()->getNamespace(), getContext()),
-                                                    op->getOperands(), {}, {}, after));
+    mlir::OpBuilder(op).create(
+        mlir::OperationState(op->getLoc(), jumpOf(getDialect()->getNamespace(), getContext()),
+                             op->getOperands(), {}, {}, after));
     op->erase();
   }
 
   Operation *materializeCallConversion(mlir::OpBuilder &builder, mlir::Value value, mlir::Type type,
                                        mlir::Location location) const final {
-    for (const OpInfo *info : Registry::of(getContext()).opsOf.lookup(getDialect()->getNamespace())) {
+    for (const OpInfo *info :
+         Registry::of(getContext()).opsOf.lookup(getDialect()->getNamespace())) {
       if (!info->has("CastLike") || info->operands.size() != 1 || info->results.size() != 1)
         continue;
       Environment environment(getContext());
       Draft draft(location, getDialect()->getNamespace());
-      if (Operation *cast = draft.build(*info, {{info->operands[0].name, value}, {info->results[0].name, type}})) {
+      if (Operation *cast = draft.build(
+              *info, {{info->operands[0].name, value}, {info->results[0].name, type}})) {
         cast->remove();
         return builder.insert(cast);
       }

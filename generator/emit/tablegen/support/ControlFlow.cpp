@@ -87,7 +87,8 @@ struct RegionBranch : ModelOf<RegionBranch, mlir::RegionBranchOpInterface> {
   void getSuccessorRegions(Operation *op, mlir::RegionBranchPoint from, Successors &found) const {
     if (from.isParent())
       return follow(op, nullptr, initsOf(op).size(), std::nullopt, found);
-    auto last = llvm::cast<mlir::RegionBranchTerminatorOpInterface>(from.getTerminatorPredecessorOrNull());
+    auto last =
+        llvm::cast<mlir::RegionBranchTerminatorOpInterface>(from.getTerminatorPredecessorOrNull());
     size_t count = last.getSuccessorOperands(RegionSuccessor(op, op->getResults())).size();
     follow(op, last->getParentRegion(), count, std::nullopt, found);
   }
@@ -101,7 +102,8 @@ struct RegionBranch : ModelOf<RegionBranch, mlir::RegionBranchOpInterface> {
       return addSuccessor(found, op, nullptr, count);
     }
     for (mlir::Region *next : regionsIn(Answers(op, "RegionBranch"), from ? "next" : "entry", from))
-      if (!constants || Answers(op, "RegionBranch").given(*constants).ask("may_enter", next) != false)
+      if (!constants ||
+          Answers(op, "RegionBranch").given(*constants).ask("may_enter", next) != false)
         addSuccessor(found, op, next, count);
     if (Answers(op, "RegionBranch").ask(from ? "exits" : "may_skip", from) != false)
       addSuccessor(found, op, nullptr, count);
@@ -126,7 +128,8 @@ struct LoopLike : ModelOf<LoopLike, mlir::LoopLikeOpInterface> {
       return std::nullopt;
     Bounds found(std::in_place);
     for (auto [item, counter] : llvm::zip(items, counters))
-      found->push_back(item.value ? mlir::OpFoldResult(item.value) : constantOf(item, counter.type));
+      found->push_back(item.value ? mlir::OpFoldResult(item.value)
+                                  : constantOf(item, counter.type));
     return faulted() ? std::nullopt : found;
   }
 
@@ -153,9 +156,11 @@ struct LoopLike : ModelOf<LoopLike, mlir::LoopLikeOpInterface> {
     return regions.empty() ? mlir::Block::BlockArgListType()
                            : regions[0]->getArguments().take_back(getInitsMutable(op).size());
   }
-  std::optional<llvm::MutableArrayRef<mlir::OpOperand>> getYieldedValuesMutable(Operation *op) const {
+  std::optional<llvm::MutableArrayRef<mlir::OpOperand>>
+  getYieldedValuesMutable(Operation *op) const {
     llvm::SmallVector<mlir::Region *> regions = getLoopRegions(op);
-    if (regions.empty() || !regions.back()->hasOneBlock() || !regions.back()->front().mightHaveTerminator())
+    if (regions.empty() || !regions.back()->hasOneBlock() ||
+        !regions.back()->front().mightHaveTerminator())
       return std::nullopt;
     auto yielded = usesIn(forwardedBy(regions.back()->front().getTerminator()));
     return yielded.size() == getInitsMutable(op).size() ? std::optional(yielded) : std::nullopt;

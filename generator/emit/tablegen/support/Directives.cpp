@@ -66,14 +66,16 @@ OptionalParseResult parseLists(mlir::OpAsmParser &parser, StringRef slot, Lists<
   if (*ahead(parser) != '(')
     return std::nullopt;
   return parser.parseCommaSeparatedList([&] {
-    ParseResult outcome = parser.parseOperandList(lists.emplace_back(), AsmParser::Delimiter::Paren);
+    ParseResult outcome =
+        parser.parseOperandList(lists.emplace_back(), AsmParser::Delimiter::Paren);
     llvm::append_range(all, lists.back());
     return outcome;
   });
 }
 
 void printLists(mlir::OpAsmPrinter &printer, mlir::OperandRangeRange lists) {
-  llvm::interleaveComma(lists, printer, [&](mlir::OperandRange list) { printer << "(" << list << ")"; });
+  llvm::interleaveComma(lists, printer,
+                        [&](mlir::OperandRange list) { printer << "(" << list << ")"; });
 }
 
 namespace directives {

@@ -37,7 +37,7 @@ void raiseUnless(llvm::function_ref<LogicalResult()> verifier) {
   };
   intercept(context(), keep, [&] {
     if (!faulted() && failed(verifier()))
-      invalid(first);
+      raise({Fault::Invalid, first, /*isWhole=*/true});
   });
 }
 
@@ -61,8 +61,9 @@ Operation *Draft::create(StringRef name, mlir::ValueRange operands, mlir::TypeRa
   // Upstream keeps some attributes as plain properties.
   if (hasPlain)
     raiseUnless([&] {
-      return op->setPropertiesFromAttribute(mlir::NamedAttrList(attributes).getDictionary(context()),
-                                            [&] { return op->emitError(); });
+      return op->setPropertiesFromAttribute(
+          mlir::NamedAttrList(attributes).getDictionary(context()),
+          [&] { return op->emitError(); });
     });
   // In a conversion, a successor's arguments may be yet to be converted.
   if (infoOf(op) && (successors.empty() || !Environment::current().converter))

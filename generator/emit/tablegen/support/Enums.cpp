@@ -79,7 +79,8 @@ mlir::Attribute attributeFor(const Val &value) {
     return storeCase(*value.cases, value);
   if (value.isInteger())
     return constantOf(value, fn::integer(64).type);
-  return value.is(Val::String) ? mlir::StringAttr::get(context(), value.string) : value.asAttribute();
+  return value.is(Val::String) ? mlir::StringAttr::get(context(), value.string)
+                               : value.asAttribute();
 }
 
 Val caseOrAttribute(mlir::Attribute attribute) {

@@ -39,7 +39,8 @@ static void reportMissing(mlir::Operation *op, const Fault &fault) {
     return;
   mlir::emitError(op->getLoc(), fault.about(op->getName().getStringRef()));
   StringRef dialect = Registry::of(op->getContext()).dialects.begin()->getKey();
-  holder->setDiscardableAttr((Twine(dialect) + missingMark).str(), mlir::UnitAttr::get(op->getContext()));
+  holder->setDiscardableAttr((Twine(dialect) + missingMark).str(),
+                             mlir::UnitAttr::get(op->getContext()));
 }
 
 Environment::~Environment() {
@@ -67,8 +68,8 @@ Val invalid(const Twine &message) { return raise({Fault::Invalid, message.str()}
 Val missing(const Twine &message) { return raise({Fault::Missing, message.str()}); }
 
 std::string Fault::about(StringRef owner) const {
-  StringRef text = message;
-  return text.starts_with("'") ? message : (owner + (text.starts_with(":") ? "" : " ") + text).str();
+  return isWhole ? message
+                 : (owner + (StringRef(message).starts_with(":") ? "" : " ") + message).str();
 }
 
 Fault trap(llvm::function_ref<void()> body) {
@@ -77,6 +78,14 @@ Fault trap(llvm::function_ref<void()> body) {
   body();
   Fault &fault = innermost->fault;
   return fault.kind == Fault::Missing ? fault : std::exchange(fault, Fault());
+}
+
+Val asking(mlir::Operation *op, llvm::function_ref<Val()> body) {
+  Val found;
+  Fault fault = trap([&] { found = body(); });
+  if (fault.kind == Fault::Invalid)
+    fault = {fault.kind, fault.about(show(op)), /*isWhole=*/true};
+  return fault ? raise(fault) : found;
 }
 
 void intercept(mlir::MLIRContext *context, llvm::function_ref<bool(mlir::Diagnostic &)> takes,

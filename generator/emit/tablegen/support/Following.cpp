@@ -66,7 +66,8 @@ private:
     if (!sizes)
       return;
     Val totals = fn::each(fn::chunks(counts, Val::listOf(sizes.asArrayRef())), fn::total);
-    auto resized = llvm::map_to_vector(totals.asList(), [](const Val &size) { return int32_t(size.asInt()); });
+    auto resized =
+        llvm::map_to_vector(totals.asList(), [](const Val &size) { return int32_t(size.asInt()); });
     op->setAttr(name, mlir::DenseI32ArrayAttr::get(context(), resized));
   }
 
@@ -104,7 +105,8 @@ private:
     if (!isUpstreamBranch(op))
       resizeSegments(op, "operandSegmentSizes", inputs);
     resizeSegments(op, "resultSegmentSizes", outputs);
-    if (Val type = unwrapped(op->getAttr("function_type")); llvm::isa_and_present<mlir::FunctionType>(type.type)) {
+    if (Val type = unwrapped(op->getAttr("function_type"));
+        llvm::isa_and_present<mlir::FunctionType>(type.type)) {
       inputs = countsOf(fn::inputs(type));
       outputs = countsOf(fn::outputs(type));
     }
@@ -146,10 +148,10 @@ private:
         defineArguments(block);
     if (!splits(op->getResultTypes()))
       return retype(op->getResults());
-    change.op = Operation::create(op->getLoc(), op->getName(),
-                                  typesIn(converter.allParts(Val::listOf(op->getResultTypes()))),
-                                  op->getOperands(), op->getDiscardableAttrDictionary(),
-                                  op->getPropertiesStorage(), op->getSuccessors(), op->getNumRegions());
+    change.op = Operation::create(
+        op->getLoc(), op->getName(), typesIn(converter.allParts(Val::listOf(op->getResultTypes()))),
+        op->getOperands(), op->getDiscardableAttrDictionary(), op->getPropertiesStorage(),
+        op->getSuccessors(), op->getNumRegions());
     mlir::OpBuilder(op).insert(change.op);
     for (auto [region, old] : llvm::zip(change.op->getRegions(), op->getRegions()))
       region.takeBody(old);
@@ -179,7 +181,9 @@ private:
   void use(Change &change) {
     Operation *op = change.op;
     for (unsigned at = 0; isUpstreamBranch(op) && at < op->getNumSuccessors(); ++at) {
-      auto passed = llvm::cast<mlir::BranchOpInterface>(op).getSuccessorOperands(at).getMutableForwardedOperands();
+      auto passed = llvm::cast<mlir::BranchOpInterface>(op)
+                        .getSuccessorOperands(at)
+                        .getMutableForwardedOperands();
       passed.assign(partsOf(mlir::OperandRange(passed)));
     }
     if (op->getNumOperands())

@@ -54,7 +54,8 @@ ParseResult parseLiteral(AsmParser &parser, StringRef text) {
 //===-- Enums -------------------------------------------------------------===//
 
 static bool isCaseAt(const EnumInfo &info, const char *text) {
-  return (isWordLetter(*text) && info.find(wordAt(text))) || llvm::any_of(info.cases, [&](const EnumInfo::Case &one) {
+  return (isWordLetter(*text) && info.find(wordAt(text))) ||
+         llvm::any_of(info.cases, [&](const EnumInfo::Case &one) {
            std::string quoted;
            llvm::raw_string_ostream out(quoted);
            llvm::printEscapedString(one.name, out << '"');
@@ -255,7 +256,8 @@ void Spelling::print(AsmPrinter &printer, const Kind &kind, Attribute value) con
     return;
   case Kind::Dialect:
   case Kind::Named:
-    if (uint64_t before = out.tell(); const ParametricInfo *own = parametricOf(kind.attributeName()))
+    if (uint64_t before = out.tell();
+        const ParametricInfo *own = parametricOf(kind.attributeName()))
       if (!own->hasSelfType || fn::member(value, "type") == own->impliedType())
         if (own->print(printer, value); out.tell() != before)
           return;
@@ -294,7 +296,8 @@ OptionalParseResult parseValue(AsmParser &parser, const Attr &attr, Attribute &f
   if (outcome.has_value() ? failed(*outcome) || attr.kind.holds(found) : !isNeeded)
     return outcome;
   std::string instead = found ? ", found " + show(std::exchange(found, nullptr)) : "";
-  return parser.emitError(start, "expected " + attr.kind.text + " for `" + attr.name + "`" + instead);
+  return parser.emitError(start,
+                          "expected " + attr.kind.text + " for `" + attr.name + "`" + instead);
 }
 
 void printValue(AsmPrinter &printer, const Attr &attr, Attribute value, StringRef shortDialect) {

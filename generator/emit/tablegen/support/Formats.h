@@ -69,7 +69,8 @@ inline Attr qualified(Attr attr) {
 /// Works out the types that an op's format leaves out.
 class MissingTypes {
 public:
-  MissingTypes(const OpInfo &info, mlir::OpAsmParser &parser, const mlir::NamedAttrList &attributes);
+  MissingTypes(const OpInfo &info, mlir::OpAsmParser &parser,
+               const mlir::NamedAttrList &attributes);
   void attribute(StringRef name, mlir::Attribute value);
   void operands(StringRef slot, ArrayRef<Operand> values);
   void operands(StringRef slot, const std::optional<Operand> &value);

@@ -25,7 +25,8 @@ Val Answers::ask(StringRef question, const Val &argument) {
 
 Val Answers::need(StringRef question, const Val &argument) {
   Val found = ask(question, argument);
-  return found.is(Val::None) ? missing(": `" + name + "." + question + "` has no value here") : found;
+  return found.is(Val::None) ? missing(": `" + name + "." + question + "` has no value here")
+                             : found;
 }
 
 MutableOperandRange Answers::operands(StringRef question) {
@@ -37,7 +38,8 @@ MutableOperandRange Answers::operands(StringRef question) {
     return MutableOperandRange(op, op->getNumOperands(), 0);
   Scope scope(*infoOf(op), op);
   auto holder = llvm::find_if(scope.info->operands, [&](const Slot &slot) {
-    return llvm::any_of(scope.values[slot.name].asList(), [&](auto &item) { return item.use == run[0].use; });
+    return llvm::any_of(scope.values[slot.name].asList(),
+                        [&](auto &item) { return item.use == run[0].use; });
   });
   return operandRange(op, holder->name, run[0].use->getOperandNumber(), run.size());
 }
@@ -49,7 +51,8 @@ MutableOperandRange operandRange(Operation *op, StringRef slot, unsigned start, 
   if (needsSizes(info, "operand", info.operands)) {
     auto found = llvm::find_if(info.operands, [&](const Slot &one) { return one.name == slot; });
     StringRef name = "operandSegmentSizes";
-    segments.emplace_back(found - info.operands.begin(), mlir::NamedAttribute(name, op->getAttr(name)));
+    segments.emplace_back(found - info.operands.begin(),
+                          mlir::NamedAttribute(name, op->getAttr(name)));
   }
   if (inner)
     segments.push_back(*inner);
@@ -121,7 +124,8 @@ void attachInterfaces(mlir::Dialect *dialect) {
       op.attachInterface<DestinationStyle>();
     if (implements(op, "ShapedDim"))
       op.attachInterface<ShapedDim>();
-    if (implements(op, "ConditionallySpeculatable") && !info.has("Convergent") && !info.needsItsParent)
+    if (implements(op, "ConditionallySpeculatable") && !info.has("Convergent") &&
+        !info.needsItsParent)
       op.attachInterface<Speculatable>();
   }
 }

@@ -154,7 +154,8 @@ public:
         return llvm::success();
       }
     }
-    return rewriter.notifyMatchFailure(op, draft.refusal.empty() ? "no rule applies" : draft.refusal);
+    return rewriter.notifyMatchFailure(op,
+                                       draft.refusal.empty() ? "no rule applies" : draft.refusal);
   }
 
 private:
@@ -193,7 +194,8 @@ void addTypeRule(mlir::LLVMTypeConverter &converter, const TypeRule &rule) {
   };
   converter.addConversion([=, &converter](mlir::Type type) -> std::optional<mlir::Type> {
     mlir::Type found = apply(type).type;
-    return !found ? std::nullopt : std::optional(found == type ? type : converter.convertType(found));
+    return !found ? std::nullopt
+                  : std::optional(found == type ? type : converter.convertType(found));
   });
   using Outcome = mlir::TypeConverter::AttributeConversionResult;
   converter.addTypeAttributeConversion([=](mlir::BaseMemRefType, mlir::Attribute space) {

@@ -49,8 +49,7 @@ Attribute constantOf(const Val &value, mlir::Type type) {
   return shaped ? mlir::DenseElementsAttr::get(shaped, lanes) : lanes[0];
 }
 
-static Attribute constantBehind(const Val &given) {
-  mlir::Value value = given.value;
+static Attribute foldedValue(mlir::Value value) {
   Environment &environment = Environment::current();
   if (environment.folded)
     for (auto [operand, known] :
@@ -61,15 +60,26 @@ static Attribute constantBehind(const Val &given) {
   return value && mlir::matchPattern(value, mlir::m_Constant(&found)) ? found : nullptr;
 }
 
+/// To upstream, poison is a constant.
+static Attribute constantBehind(const Val &given) {
+  Attribute found = foldedValue(given.value);
+  return found && found.getDialect().getNamespace() != "ub" ? found : nullptr;
+}
+
 namespace fn {
 Val types_of(In values) {
   return each(as_list(values), [](In value) { return member(value, "type"); });
 }
 
 Val has_one_use(In value) { return value.asValue() && value.value.hasOneUse(); }
-Val is_constant(In value) { return bool(constantBehind(value)); }
+/// The number of a `const`, which becomes an op only once another op uses it.
+static Val unbuilt(In value) { return value.is(Val::Constant) ? value.items->front() : Val(); }
+
+Val is_constant(In value) { return present(unbuilt(value)) || constantBehind(value); }
 
 Val value_of(In value) {
+  if (present(unbuilt(value)))
+    return unbuilt(value);
   Attribute found = value.asValue() ? constantBehind(value) : nullptr;
   if (!found)
     return unknown("not a constant");
@@ -121,11 +131,13 @@ Val defining_op(In value) {
 
 Val op_name(In op) { return op.asOp() ? show(op) : ""; }
 Val defining_name(In value) {
-  return value.value && !value.value.getDefiningOp() ? Val(std::string()) : op_name(defining_op(value));
+  return value.value && !value.value.getDefiningOp() ? Val(std::string())
+                                                     : op_name(defining_op(value));
 }
 Val operands(In op) {
   List found;
-  for (mlir::OpOperand &use : op.asOp() ? op.asOp()->getOpOperands() : llvm::MutableArrayRef<mlir::OpOperand>())
+  for (mlir::OpOperand &use :
+       op.asOp() ? op.asOp()->getOpOperands() : llvm::MutableArrayRef<mlir::OpOperand>())
     found.emplace_back(use.get()).use = &use;
   return Environment::current().search.swapped.contains(op.asOp()) ? backwards(found) : found;
 }
@@ -186,7 +198,11 @@ Val member(In owner, In which) {
         {"inputs", inputs},
         {"outputs", outputs}}},
       {Val::Value, {{"value", value_of}, {"op", defining_op}}},
-      {Val::Region, {{"yielded", yielded}, {"is_empty", is_empty}, {"arguments", arguments}, {"blocks", blocks}}},
+      {Val::Region,
+       {{"yielded", yielded},
+        {"is_empty", is_empty},
+        {"arguments", arguments},
+        {"blocks", blocks}}},
       {Val::Block, {{"arguments", arguments}}},
       {Val::Op,
        {{"operands", operands}, {"results", results}, {"name", op_name}, {"parent", parent}}},
@@ -205,7 +221,8 @@ Val member(In owner, In which) {
   if (!owner.is(Val::Op))
     return undefined(Twine(show(owner)) + " has no `" + name + "`");
   const OpInfo *info = infoOf(owner.asOp());
-  return info ? Scope(*info, owner.asOp())[name] : plainly(owner.asOp(), name);
+  return info ? asking(owner.asOp(), [&] { return Scope(*info, owner.asOp())[name]; })
+              : plainly(owner.asOp(), name);
 }
 
 static List symbolsIn(Operation *table) {

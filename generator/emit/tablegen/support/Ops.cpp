@@ -80,7 +80,10 @@ static std::vector<int32_t> segmentSizes(const Scope &scope, StringRef noun, Arr
   int64_t loose = countLoose(slots), fixed = slots.size() - loose, spare = total - fixed;
   bool isOpen = llvm::any_of(slots, [](const Slot &s) { return s.arity == Arity::Variadic; });
   if (spare < 0 || (!isOpen && spare > loose))
-    invalid("needs " + Twine(!loose ? "" : spare < 0 ? "at least " : "at most ") +
+    invalid("needs " +
+            Twine(!loose      ? ""
+                  : spare < 0 ? "at least "
+                              : "at most ") +
             plural(fixed + (spare < 0 ? 0 : loose), noun) + ", not " + Twine(total));
   std::string name = (noun + "SegmentSizes").str();
   List names;

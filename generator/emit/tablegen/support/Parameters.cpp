@@ -76,7 +76,8 @@ bool ParameterParser::byName(ArrayRef<size_t> indices) {
       List names;
       for (size_t at : waiting)
         names.push_back(info.parameters[at].name);
-      bool isRepeated = llvm::any_of(indices, [&](size_t at) { return info.parameters[at].name == key; });
+      bool isRepeated =
+          llvm::any_of(indices, [&](size_t at) { return info.parameters[at].name == key; });
       return fail("`" + key + (isRepeated ? "` is given twice" : "` is no parameter here") +
                   didYouMean(key, names));
     }

@@ -53,13 +53,15 @@ List PassConverter::allParts(const Val &subjects) { return each(subjects.asList(
 Val PassConverter::each(const List &subjects, unsigned chain) {
   List found;
   for (const Val &subject : subjects)
-    llvm::append_range(found, fn::as_list(changed(subject, chain) ? changed(subject, chain) : subject).asList());
+    llvm::append_range(
+        found, fn::as_list(changed(subject, chain) ? changed(subject, chain) : subject).asList());
   return found;
 }
 
 Val PassConverter::changed(const Val &subject, unsigned chain) {
   constexpr unsigned longestChain = 64, mostParts = 65536;
-  const void *key = subject.type ? subject.type.getAsOpaquePointer() : subject.attribute.getAsOpaquePointer();
+  const void *key =
+      subject.type ? subject.type.getAsOpaquePointer() : subject.attribute.getAsOpaquePointer();
   if (pass.typeRules.empty() || !key || faulted())
     return {};
   if (auto found = known.find(key); found != known.end())
@@ -100,9 +102,10 @@ Val PassConverter::rebuilt(const Val &whole, unsigned chain) {
 
   auto one = [&](const Val &part) {
     List made = parts(part);
-    return made.size() == 1 ? made[0]
-                            : invalid(show(whole) + " holds one type where " + show(part) + " becomes (" +
-                                      showAll(made) + "); give the whole a `convert` rule");
+    return made.size() == 1
+               ? made[0]
+               : invalid(show(whole) + " holds one type where " + show(part) + " becomes (" +
+                         showAll(made) + "); give the whole a `convert` rule");
   };
   Val found = whole;
   Fault fault = trap([&] {
@@ -113,7 +116,8 @@ Val PassConverter::rebuilt(const Val &whole, unsigned chain) {
           parameters[attr.name] = one(unwrapped(stored));
       found = construct(info->name, parameters);
     } else if (auto memref = llvm::dyn_cast_if_present<mlir::BaseMemRefType>(whole.type)) {
-      found = fn::with_space(fn::with_elem(whole, one(fn::elem(whole))), one(memref.getMemorySpace()));
+      found =
+          fn::with_space(fn::with_elem(whole, one(fn::elem(whole))), one(memref.getMemorySpace()));
     } else if (llvm::isa_and_present<mlir::ShapedType, mlir::ComplexType>(whole.type)) {
       found = fn::with_elem(whole, one(fn::elem(whole)));
       found = fn::encoding(whole) ? fn::with_encoding(found, one(fn::encoding(whole))) : found;

@@ -12,7 +12,9 @@ using mlir::Value;
 
 Val PassDraft::seen(const Val &bound) {
   List items = bound.is(Val::Items) ? bound.asList() : List(1, bound);
-  auto isOperand = [&](const Val &item) { return item.value && item.value.getDefiningOp() != root; };
+  auto isOperand = [&](const Val &item) {
+    return item.value && item.value.getDefiningOp() != root;
+  };
   if (!llvm::all_of(items, isOperand))
     return bound;
   List found = converted(bound);
@@ -29,7 +31,8 @@ List PassDraft::converted(const Val &items) {
       for (const Val &part : parts.asList())
         found.push_back(fn::constant(item.items->front(), part));
     } else if (!parts.asList().empty()) {
-      llvm::append_range(found, (*placeholders.insert(cast(item.value, typesIn(parts))).first)->getResults());
+      llvm::append_range(
+          found, (*placeholders.insert(cast(item.value, typesIn(parts))).first)->getResults());
     }
   }
   return found;
@@ -86,7 +89,8 @@ Val PassDraft::forSlot(const OpInfo &info, const Slot &slot, const List &parts) 
   if (llvm::all_of(parts, [](const Val &item) { return bool(item.value); }))
     for (const Val &type : old.asList())
       if (converter.changed(type) == fn::types_of(parts) &&
-          (parts.size() != 1 || (dialectOf(type) != "builtin" && nameOf(type) == familyOf(info, slot))))
+          (parts.size() != 1 ||
+           (dialectOf(type) != "builtin" && nameOf(type) == familyOf(info, slot))))
         found.insert(type.type);
   return found.size() == 1 ? Val(cast(as<Values>(parts), found[0])) : parts;
 }
@@ -102,7 +106,8 @@ void PassDraft::prepare(const OpInfo &info, Fields &given) {
       continue;
     }
     List values = converted(field), chosen;
-    for (const List &parts : slot.arity == Arity::One ? std::vector<List>(1, values) : groups(values))
+    for (const List &parts :
+         slot.arity == Arity::One ? std::vector<List>(1, values) : groups(values))
       llvm::append_range(chosen, flatten(forSlot(info, slot, parts)));
     keepsTypes |= chosen != values;
     field = chosen;
@@ -118,21 +123,24 @@ void PassDraft::prepare(const OpInfo &info, Fields &given) {
 Value PassDraft::constant(const Val &value, mlir::Type type, StringRef near) {
   if (!converter.changed(type))
     for (StringRef name : {near, StringRef("arith")})
-      if (Value found = converter.pass.lowersDialect(name) ? nullptr : constantFrom(name, value, type))
+      if (Value found =
+              converter.pass.lowersDialect(name) ? nullptr : constantFrom(name, value, type))
         return found;
   return Draft::constant(value, type, near);
 }
 
 /// The items are the parts of those types, in order.
 Draft::Values PassDraft::fitAll(const Val &items, mlir::TypeRange types, StringRef what) {
-  Values all = Draft::fitAll(converted(items), typesIn(converter.allParts(Val::listOf(types))), what);
+  Values all =
+      Draft::fitAll(converted(items), typesIn(converter.allParts(Val::listOf(types))), what);
   Values found;
   ArrayRef<Value> rest = all;
   for (mlir::Type type : faulted() ? mlir::TypeRange() : types) {
     ArrayRef<Value> parts = rest.take_front(converter.parts(type).size());
     rest = rest.drop_front(parts.size());
     Value original = converter.changed(type) ? originalOf(Val::listOf(parts).asList()) : parts[0];
-    found.push_back(original && original.getType() == type ? original : cast(parts, type)->getResult(0));
+    found.push_back(original && original.getType() == type ? original
+                                                           : cast(parts, type)->getResult(0));
   }
   return found;
 }
@@ -157,7 +165,8 @@ Val PassDraft::repeated() {
     return {};
   mlir::Type whole = root->getResult(0).getType();
   List parts = converter.parts(whole), found;
-  if (parts.size() == 1 || !isParametric(root) || !mlir::isPure(root) || converter.pass.promises(root))
+  if (parts.size() == 1 || !isParametric(root) || !mlir::isPure(root) ||
+      converter.pass.promises(root))
     return {};
   Val split = fn::each(fn::operands(root), [&](const Val &operand) {
     return operand.type == whole ? Val(converted(operand)) : fn::repeat(operand, fn::length(parts));

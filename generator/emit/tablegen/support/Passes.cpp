@@ -1,11 +1,9 @@
-// Runs and registers passes.
+// Applies a pass's rules, and checks what it `lowers`.
 
 #include "PassTypes.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-#include "mlir/Pass/Pass.h"
-#include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <set>
@@ -126,7 +124,8 @@ private:
     const size_t mostSteps = 20000 + 100 * ops.size();
     size_t steps = 0;
     origins.clear();
-    llvm::for_each(llvm::reverse(ops), [&](Operation *op) { visit(op); });
+    for (Operation *op : llvm::reverse(ops))
+      visit(op);
     while (!pending.empty() && !hasFailed) {
       Operation *op = pending.pop_back_val();
       if (!waiting.erase(op))
@@ -144,13 +143,13 @@ private:
       if (origin.depth > longestChain || steps >= mostSteps) {
         mlir::emitError(location, "rewriting does not end: " + llvm::join(origin.rules, " and "))
             << (origin.rules.size() > 1 ? " undo each other" : " keeps firing on its own result");
-        return !(hasFailed = true);
+        hasFailed = true;
       }
-      llvm::for_each(users, [&](Operation *user) { visit(user); });
-      // So that the new ops, too, are converted users first.
-      if (!converts)
-        std::reverse(created.begin(), created.end());
-      for (Operation *made : converts ? inUsersLastOrder() : created) {
+      for (Operation *user : users)
+        visit(user);
+      // The last to be added is visited first.
+      for (Operation *made :
+           converts ? inUsersLastOrder() : std::vector(created.rbegin(), created.rend())) {
         origins[made] = origin;
         visit(made);
       }
@@ -212,7 +211,9 @@ private:
       draft->attempt(each.rule, each.root);
       found += "\nnote: " + each.rule.name.str() + " declined: " + draft->refusal;
     }
-    return found.empty() && !pass.steps && !pass.function ? "\nnote: " + pass.flag.str() + " has no rule for it" : found;
+    return found.empty() && !pass.steps && !pass.function
+               ? "\nnote: " + pass.flag.str() + " has no rule for it"
+               : found;
   }
 
   void requireNoOps() {
@@ -234,7 +235,7 @@ private:
     if (seen.insert(whole.asAttribute().getAsOpaquePointer()).second)
       for (const Val &part : childrenOf(whole))
         if (Val found = leftIn(part, seen))
-          return seen.clear(), found;
+          return found;
     return {};
   }
 
@@ -249,7 +250,10 @@ private:
                      llvm::none_of(op->getDiscardableAttrs(), [&](mlir::NamedAttribute entry) {
                        return entry.getValue() == whole.attribute;
                      });
-        if (Val left = isOwn ? Val() : leftIn(whole, clean); left && said.insert(show(left)).second)
+        Val left = isOwn ? Val() : leftIn(whole, clean);
+        if (left)
+          clean.clear();
+        if (left && said.insert(show(left)).second)
           fail(op, "the pass " + pass.flag + " leaves the " + (left.type ? "type " : "attribute ") +
                        show(left) + " in this " + show(op));
       }
@@ -272,61 +276,7 @@ private:
   std::vector<Operation *> created;
   llvm::SetVector<Operation *> released;
 };
-
-/// For a list of passes, it only checks `lowers`.
-class GeneratedPass : public mlir::PassWrapper<GeneratedPass, mlir::OperationPass<>> {
-public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(GeneratedPass)
-  explicit GeneratedPass(const PassInfo &info) : info(info) {}
-
-  StringRef getName() const override { return info.flag; }
-  StringRef getArgument() const override { return info.flag; }
-  StringRef getDescription() const override { return info.summary; }
-  void getDependentDialects(mlir::DialectRegistry &registry) const override {
-    info.addDialect(registry);
-  }
-
-  void runOnOperation() override {
-    if ((info.function && failed(info.function(getOperation()))) ||
-        failed(Run(info, getOperation()).run()))
-      signalPassFailure();
-  }
-
-private:
-  const PassInfo &info;
-};
 } // namespace
 
-using ErrorHandler = llvm::function_ref<LogicalResult(const Twine &)>;
-
-static LogicalResult addStep(mlir::OpPassManager &manager, const PassInfo &list, StringRef flag,
-                             ErrorHandler refuse) {
-  if (const mlir::PassInfo *pass = mlir::PassInfo::lookup(flag))
-    return pass->addToPipeline(manager, "", refuse);
-  if (const mlir::PassPipelineInfo *pipeline = mlir::PassPipelineInfo::lookup(flag))
-    return pipeline->addToPipeline(manager, "", refuse);
-  const mlir::PassInfo *toLLVM = mlir::PassInfo::lookup("convert-to-llvm");
-  if (StringRef name = flag; toLLVM && name.consume_front("convert-") && name.consume_back("-to-llvm"))
-    return toLLVM->addToPipeline(manager, "filter-dialects=" + llvm::join(llvm::split(name, '-'), "_"), refuse);
-  return refuse("the pass " + list.flag + " runs " + flag + ", which stock MLIR does not have");
-}
-
-void registerPass(const PassInfo &info) {
-  if (!info.steps)
-    return mlir::registerPass([&info] { return std::make_unique<GeneratedPass>(info); });
-  auto build = [&info](mlir::OpPassManager &manager, StringRef options, ErrorHandler refuse) {
-    if (!options.empty())
-      return refuse("the pass " + info.flag + " takes no options");
-    // Some of upstream's passes run only on functions.
-    mlir::OpPassManager::Nesting nesting = manager.getNesting();
-    manager.setNesting(mlir::OpPassManager::Nesting::Implicit);
-    bool isBuilt = llvm::all_of(*info.steps, [&](StringRef flag) {
-      return succeeded(addStep(manager, info, flag, refuse));
-    });
-    manager.setNesting(nesting);
-    manager.addPass(std::make_unique<GeneratedPass>(info));
-    return llvm::success(isBuilt);
-  };
-  mlir::registerPassPipeline(info.flag, info.summary, build, [](auto show) { show({}); });
-}
+LogicalResult applyRules(const PassInfo &pass, Operation *root) { return Run(pass, root).run(); }
 } // namespace odsgen

@@ -28,6 +28,8 @@ struct PassInfo {
   std::vector<TypeRule> typeRules;
 };
 
+/// To all that the op holds.
+LogicalResult applyRules(const PassInfo &pass, mlir::Operation *root);
 void registerPass(const PassInfo &info);
 } // namespace odsgen
 

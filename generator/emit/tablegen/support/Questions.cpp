@@ -33,16 +33,20 @@ Val ask(const List &given) {
   const Registry::Implementation *found = implementation(subject, interface);
   if (!found)
     return askNamesake(subject.asOp(), interface.string, question.asString().rtrim("_"));
-  Scope scope = found->op ? Scope(*found->op, subject.asOp()) : Scope();
-  if (subject.is(Val::Op)) {
-    scope.op = subject.asOp();
-  } else {
-    scope.names = parametersOf(subject);
-    scope.names["self"] = subject;
-  }
   // The keys are the names in Python, where some need a last `_`.
-  Answer answer = found->answers.at(question.string + (found->answers.count(question.string) ? "" : "_"));
-  return call([&] { return answer(scope, List(given.begin() + 3, given.end())); });
+  Answer answer =
+      found->answers.at(question.string + (found->answers.count(question.string) ? "" : "_"));
+  auto answerIn = [&](Scope scope) {
+    return call([&] { return answer(scope, List(given.begin() + 3, given.end())); });
+  };
+  Scope bare;
+  if (!subject.is(Val::Op)) {
+    bare.names = parametersOf(subject);
+    bare.names["self"] = subject;
+    return answerIn(bare);
+  }
+  bare.op = subject.asOp();
+  return asking(bare.op, [&] { return answerIn(found->op ? Scope(*found->op, bare.op) : bare); });
 }
 
 Val behind(In value, In seeThrough) {

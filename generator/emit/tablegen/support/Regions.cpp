@@ -163,7 +163,8 @@ Draft::Outline Draft::buildRegion(Scope &scope, const OpInfo::Region &slot, cons
     bool isOne = wanted.is(Val::Type) && argument.arity == Arity::One;
     groups.push_back(isOne ? fn::as_list(wanted) : wanted.is(Val::Items) ? wanted : Val());
   }
-  bool isKnown = slot.arguments && llvm::all_of(groups, [](const Val &group) { return bool(group); });
+  bool isKnown =
+      slot.arguments && llvm::all_of(groups, [](const Val &group) { return bool(group); });
   if (body.is(Val::Lambda))
     groups = argumentTypes(body, groups, isKnown);
   else if (!isKnown)
@@ -233,7 +234,8 @@ void Draft::terminate(Scope &scope, StringRef ends, Exit exit) {
   } else {
     // What is left without a type is a condition.
     List values = converted(exit.values);
-    Val wanted = fn::each(values, [](const Val &item) { return item.type ? item.type : fn::integer(1); });
+    Val wanted =
+        fn::each(values, [](const Val &item) { return item.type ? item.type : fn::integer(1); });
     end = create(ends, Draft::fitAll(values, typesIn(wanted), "a terminator"), {});
   }
   if (end)

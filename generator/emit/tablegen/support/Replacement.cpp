@@ -24,10 +24,13 @@ void Draft::finish(const Val &replacement) {
     invalid("a block of the replacement has no terminator");
   for (Exit &exit : top.exits) {
     builder.setInsertionPointToEnd(exit.block);
-    exit.values = Val::listOf(fitAll(exit.values, root->getResultTypes(), "the replacement")).asList();
+    exit.values =
+        Val::listOf(fitAll(exit.values, root->getResultTypes(), "the replacement")).asList();
     if (!faulted() && fn::types_of(exit.values) != fn::types_of(top.exits[0].values))
       invalid("the blocks of the replacement end in different types");
-    if (llvm::any_of(exit.values, [&](const Val &item) { return item.value && item.value.getDefiningOp() == root; }))
+    if (llvm::any_of(exit.values, [&](const Val &item) {
+          return item.value && item.value.getDefiningOp() == root;
+        }))
       invalid("the op would be replaced by its own result");
   }
   if (top.exits.size() > 1 && !context()->getLoadedDialect("cf"))
@@ -85,7 +88,8 @@ bool Draft::attempt(const Rule &rule, const OpInfo *info, llvm::function_ref<Val
         finish(replacement);
       verifyInPlace();
     });
-    if (!fault && !replacement.is(Val::None) && (search.swapped.empty() || !appliesAgain(rule, info)))
+    if (!fault && !replacement.is(Val::None) &&
+        (search.swapped.empty() || !appliesAgain(rule, info)))
       return true;
     refusal = fault ? fault.message : refusal;
     restart();
@@ -93,7 +97,8 @@ bool Draft::attempt(const Rule &rule, const OpInfo *info, llvm::function_ref<Val
   return false;
 }
 
-void Draft::commit(mlir::RewriterBase &rewriter, llvm::function_ref<mlir::Value(mlir::Value)> remap) {
+void Draft::commit(mlir::RewriterBase &rewriter,
+                   llvm::function_ref<mlir::Value(mlir::Value)> remap) {
   Block *head = root->getBlock(), *tail = nullptr, *entry = &top.region->front();
   Values results = top.exits.empty() ? Values() : as<Values>(top.exits[0].values);
   if (branches() && !root->hasTrait<OpTrait::IsTerminator>())
@@ -103,7 +108,8 @@ void Draft::commit(mlir::RewriterBase &rewriter, llvm::function_ref<mlir::Value(
   if (only)
     only->moveBefore(top.region.get(), top.region->end());
   if (tail && !only) {
-    mlir::TypeRange types = top.exits.empty() ? mlir::TypeRange(root->getResults()) : mlir::TypeRange(results);
+    mlir::TypeRange types =
+        top.exits.empty() ? mlir::TypeRange(root->getResults()) : mlir::TypeRange(results);
     tail->addArguments(types, llvm::SmallVector<mlir::Location>(types.size(), location));
     results.assign(tail->args_begin(), tail->args_end());
     for (auto &[block, values] : top.exits) {
@@ -130,7 +136,8 @@ void Draft::commit(mlir::RewriterBase &rewriter, llvm::function_ref<mlir::Value(
     if (listener)
       listener->notifyBlockInserted(block, /*previous=*/nullptr, {});
   for (Operation *op : newOps) {
-    if (mlir::Value mapped = remap && placeholders.contains(op) ? remap(op->getOperand(0)) : nullptr) {
+    if (mlir::Value mapped =
+            remap && placeholders.contains(op) ? remap(op->getOperand(0)) : nullptr) {
       llvm::replace(results, mlir::Value(op->getResult(0)), mapped);
       op->getResult(0).replaceAllUsesWith(mapped);
       op->erase();

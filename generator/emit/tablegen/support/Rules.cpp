@@ -6,13 +6,25 @@
 namespace odsgen {
 using mlir::Operation;
 
-void Search::chooseOrder(Operation *op) {
-  if (op->getNumOperands() != 2 || op->getOperand(0) == op->getOperand(1) ||
-      op->getOperand(0).getType() != op->getOperand(1).getType())
+void Search::chooseOrder(const OpInfo &info, Operation *op) {
+  if (op->getNumOperands() != 2 || op->getOperand(0) == op->getOperand(1))
     return;
+  auto swap = [&] { return swapped.erase(op) || swapped.insert(op).second; };
+  if (op->getOperand(0).getType() != op->getOperand(1).getType()) {
+    swap();
+    Fault fault = trap([&] {
+      Scope scope(info, op);
+      checkTypes(scope);
+      for (const Check &check : info.checks)
+        check.run(scope);
+    });
+    swap();
+    if (fault)
+      return;
+  }
   swaps.resize(std::max(swaps.size(), met + 1));
-  if (swaps[met++] && !swapped.erase(op))
-    swapped.insert(op);
+  if (swaps[met++])
+    swap();
 }
 
 bool Search::backtrack() {
@@ -57,7 +69,7 @@ Pattern op(const OpInfo &info, Parts parts) {
     if (info.has("Convergent") && op->getBlock() != Environment::current().root->getBlock())
       return false;
     if (info.has("Commutative"))
-      Environment::current().search.chooseOrder(op);
+      Environment::current().search.chooseOrder(info, op);
     Scope scope(info, op);
     // A part that is left out matches only when it is absent or the default.
     auto isLeftOut = [&](StringRef name) {
@@ -234,7 +246,9 @@ LogicalResult fold(const OpInfo &info, Operation *op, ArrayRef<mlir::Attribute> 
       results.clear();
   }
   // To MLIR, the op's own result would mean that the op has changed in place.
-  if (llvm::any_of(op->getResults(), [&](mlir::Value own) { return llvm::is_contained(results, mlir::OpFoldResult(own)); }))
+  if (llvm::any_of(op->getResults(), [&](mlir::Value own) {
+        return llvm::is_contained(results, mlir::OpFoldResult(own));
+      }))
     results.clear();
   return llvm::success(!results.empty());
 }

@@ -107,8 +107,9 @@ Val where(In among, const Function &condition, const List &description) {
       raise(fault);
     return holds && !fault;
   };
-  Val found = among.test ? set(description, test)
-                         : finite(each(membersOf(among), [](In type) { return type; }, test).asList());
+  Val found = among.test
+                  ? set(description, test)
+                  : finite(each(membersOf(among), [](In type) { return type; }, test).asList());
   found.string = among.string;
   return found;
 }

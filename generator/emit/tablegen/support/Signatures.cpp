@@ -281,7 +281,9 @@ void bindGenerics(Scope &scope) {
   bySomeSignature(scope, [](Signature signature) { signature.check(/*onlyBinds=*/true); });
 }
 
-Val expectedType(Scope &scope, const Slot &slot) { return Signature(scope, scope.info->isRaw).expected(slot); }
+Val expectedType(Scope &scope, const Slot &slot) {
+  return Signature(scope, scope.info->isRaw).expected(slot);
+}
 
 void checkSlot(Scope &scope, const Slot &slot, const List &types, bool isLowered) {
   Signature(scope, isLowered).checkSlot(slot, types);

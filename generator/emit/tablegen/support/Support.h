@@ -21,7 +21,6 @@ namespace odsgen {
 using llvm::LogicalResult;
 using llvm::ParseResult;
 
-struct OpInfo;
 using Fields = std::map<StringRef, Val>;
 inline std::vector<StringRef> names(std::initializer_list<const char *> words) {
   return {words.begin(), words.end()};
@@ -47,6 +46,8 @@ struct Scope {
   bool isBinding = false;
 };
 using Formula = Val (*)(Scope &);
+/// The value of one that reads no name.
+Val closed(Formula formula);
 
 //===-- Attributes, enums and types ---------------------------------------===//
 
@@ -179,6 +180,9 @@ struct ParametricInfo {
   void (*print)(mlir::AsmPrinter &, mlir::Attribute) = nullptr;
 };
 
+/// For `getChecked`: a diagnostic that goes nowhere, and the fault for a null type.
+mlir::InFlightDiagnostic silently();
+Val checked(mlir::Type made);
 /// `name` starts with `!` or `#`.
 Val construct(StringRef name, const Fields &parameters);
 /// By name; empty for what no .ods file defines.
@@ -203,7 +207,9 @@ struct Slot {
   Formula type = nullptr;
   /// For a list of lists of operands, the attribute that holds their lengths.
   StringRef sizes = "";
-  StringRef suffix() const { return arity == Arity::One ? "" : arity == Arity::Optional ? "?" : "..."; }
+  StringRef suffix() const {
+    return arity == Arity::One ? "" : arity == Arity::Optional ? "?" : "...";
+  }
 };
 
 /// Every legal choice of the finite generics, with the types that follow from it.

@@ -1,8 +1,6 @@
 // What an expression can ask of a type, and how it derives one from another.
 
 #include "Draft.h"
-#include "Formats.h"
-#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 
 namespace odsgen {
 using mlir::ComplexType;
@@ -11,92 +9,6 @@ using mlir::MemRefType;
 using mlir::ShapedType;
 using mlir::Type;
 using mlir::VectorType;
-namespace LLVM = mlir::LLVM;
-
-template <typename T> static Val checked(T made) {
-  return made ? Val(made) : undefined("there is no such type");
-}
-
-static mlir::InFlightDiagnostic silently() {
-  mlir::InFlightDiagnostic dropped = mlir::emitError(mlir::UnknownLoc::get(context()));
-  dropped.abandon();
-  return dropped;
-}
-
-llvm::SmallVector<Type> typesIn(const Val &list) {
-  return llvm::map_to_vector(list.asList(), [](const Val &item) { return item.asType(); });
-}
-
-std::string nameOf(const Val &instance) {
-  if (auto opaque = llvm::dyn_cast_if_present<mlir::OpaqueAttr>(instance.attribute))
-    return ("#" + opaque.getDialectNamespace().strref() + "." + wordAt(opaque.getAttrData().data())).str();
-  if (instance.is(Val::Attribute))
-    return "#" + instance.attribute.getAbstractAttribute().getName().str();
-  return "!" + instance.asType().getAbstractType().getName().str();
-}
-
-Fields parametersOf(const Val &instance) {
-  if (auto pointer = llvm::dyn_cast_if_present<LLVM::LLVMPointerType>(instance.type))
-    return {{"address_space", int64_t(pointer.getAddressSpace())}};
-  if (auto array = llvm::dyn_cast_if_present<LLVM::LLVMArrayType>(instance.type))
-    return {{"size", uint64_t(array.getNumElements())}, {"elem", array.getElementType()}};
-  if (auto record = llvm::dyn_cast_if_present<LLVM::LLVMStructType>(instance.type))
-    return {{"members", Val::listOf(record.getBody())}, {"packed", record.isPacked()}};
-  if (auto function = llvm::dyn_cast_if_present<LLVM::LLVMFunctionType>(instance.type))
-    return {{"result", function.getReturnType()},
-            {"inputs", Val::listOf(function.getParams())},
-            {"is_variadic", function.isVarArg()}};
-  if (auto own = llvm::dyn_cast_if_present<LLVM::LLVMTargetExtType>(instance.type))
-    return {{"kind", own.getExtTypeName()},
-            {"field", own.getTypeParams().empty() ? Val() : Val(own.getTypeParams()[0])},
-            {"count", own.getIntParams().empty() ? Val() : Val(int64_t(own.getIntParams()[0]))}};
-  Fields found;
-  if (const ParametricInfo *info = Registry::of(context()).parametrics.lookup(nameOf(instance)))
-    for (auto [attr, value] : llvm::zip(info->parameters, info->read(instance)))
-      found[attr.name] = attr.read(attr.store(value));
-  return found;
-}
-
-static Val constructLLVM(StringRef name, Fields given) {
-  auto types = [&](StringRef key) { return typesIn(fn::as_list(given[key])); };
-  if (name == "ptr")
-    return LLVM::LLVMPointerType::get(context(),
-                                      given["address_space"] ? given["address_space"].asInt() : 0);
-  if (name == "array")
-    return checked(
-        LLVM::LLVMArrayType::getChecked(silently, given["elem"].asType(), given["size"].asInt()));
-  if (name == "struct")
-    return checked(LLVM::LLVMStructType::getLiteralChecked(silently, context(), types("members"),
-                                                           bool(given["packed"])));
-  if (name == "func")
-    return checked(LLVM::LLVMFunctionType::getChecked(silently, given["result"].asType(),
-                                                      types("inputs"), bool(given["is_variadic"])));
-  if (name == "target") {
-    llvm::SmallVector<unsigned> counts(given["count"].isInteger() ? 1 : 0,
-                                       given["count"].integer.getLimitedValue());
-    return LLVM::LLVMTargetExtType::get(context(), given["kind"].asString(), types("field"),
-                                        counts);
-  }
-  return literal(("!llvm." + name).str());
-}
-
-Val construct(StringRef name, const Fields &parameters) {
-  if (name.starts_with("!llvm."))
-    return constructLLVM(name.split('.').second, parameters);
-  const ParametricInfo *info = Registry::of(context()).parametrics.lookup(name);
-  if (!info)
-    return missing("needs to make a " + name + ", which has no C++ form");
-  List values;
-  for (const Attr &attr : info->parameters) {
-    auto given = parameters.find(attr.name);
-    mlir::Attribute stored = given == parameters.end() ? nullptr : attr.store(given->second);
-    attr.checkKind(stored);
-    values.push_back(faulted() ? Val() : cppForm(attr, stored));
-  }
-  if (faulted() || failed(info->verify(silently, context(), [&] { return values; })))
-    return undefined("these parameters make no " + name);
-  return info->make(values);
-}
 
 namespace fn {
 static Val parameter(In of, StringRef name, In otherwise) {
@@ -176,7 +88,8 @@ Val space(In of) {
 
 Val memory_space(In of) {
   auto type = llvm::dyn_cast<mlir::BaseMemRefType>(of.asType());
-  if (!type || llvm::isa<mlir::IntegerAttr>(type.getMemorySpace() ? type.getMemorySpace() : attributeFor(0)))
+  if (!type ||
+      llvm::isa<mlir::IntegerAttr>(type.getMemorySpace() ? type.getMemorySpace() : attributeFor(0)))
     return space(of);
   auto text = llvm::dyn_cast<mlir::StringAttr>(type.getMemorySpace());
   return text ? Val(text.getValue()) : caseOrAttribute(type.getMemorySpace());
@@ -194,8 +107,9 @@ Val item_types(In of) {
 }
 
 Val leaves(In of) {
-  return llvm::isa<mlir::TupleType>(of.asType()) ? concatenated(each(item_types(of), leaves).asList())
-                                                 : as_list(of);
+  return llvm::isa<mlir::TupleType>(of.asType())
+             ? concatenated(each(item_types(of), leaves).asList())
+             : as_list(of);
 }
 
 Val inputs(In of) {
@@ -245,8 +159,9 @@ Val tensor(In dims, In element, In encoding) {
 Val tuple_type(In items) { return mlir::TupleType::get(context(), typesIn(items)); }
 
 Val with_encoding(In of, In encoding) {
-  return llvm::isa<mlir::RankedTensorType>(of.asType()) ? tensor(shape(of), elem(of), encoding)
-                                                        : undefined(show(of) + " is no ranked tensor");
+  return llvm::isa<mlir::RankedTensorType>(of.asType())
+             ? tensor(shape(of), elem(of), encoding)
+             : undefined(show(of) + " is no ranked tensor");
 }
 
 Val with_space(In of, In space) {
@@ -331,7 +246,8 @@ Val lowered(In item) {
     return environment.draft->lowered(item);
   if (item.is(Val::Constant) && item.type)
     return constant(item.items->front(), lowered(item.type));
-  if (!llvm::isa_and_present<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseIntOrFPElementsAttr>(item.attribute))
+  if (!llvm::isa_and_present<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseIntOrFPElementsAttr>(
+          item.attribute))
     return item;
   Val type = member(item, "type"), element = lowered(elem(type));
   if (element == elem(type) || isa(element, known("Float")) != isa(elem(type), known("Float")))

@@ -64,13 +64,21 @@ bool leavesRegion(Operation *terminator) {
 bool hasNamesake(Operation *op, StringRef interface) { return upstreamHas(op, interface); }
 
 void addImplicitBody(Operation *op) {
-  if (op->getName().getDialectNamespace() != "linalg" || op->getNumRegions() != 1 || !op->getRegion(0).empty())
+  if (op->getName().getDialectNamespace() != "linalg" || op->getNumRegions() != 1 ||
+      !op->getRegion(0).empty())
     return;
   auto *linalg = static_cast<mlir::linalg::LinalgDialect *>(op->getDialect());
   auto fill = linalg->getRegionBuilder(op->getName().getStringRef());
   if (!fill)
     return;
   mlir::ImplicitLocOpBuilder builder(op->getLoc(), context());
+  // The others have a default for their maps.
+  if (op->getName().stripDialect() == "elementwise" && !op->getAttr("indexing_maps"))
+    op->setAttr("indexing_maps",
+                builder.getAffineMapArrayAttr(
+                    llvm::map_to_vector(op->getOperandTypes(), [&](mlir::Type type) {
+                      return builder.getMultiDimIdentityMap(fn::rank(type).asInt());
+                    })));
   mlir::Block *body = builder.createBlock(&op->getRegion(0));
   for (mlir::Type type : op->getOperandTypes())
     body->addArgument(mlir::getElementTypeOrSelf(type), op->getLoc());
@@ -118,7 +126,8 @@ static Val askCall(mlir::CallOpInterface call, StringRef question) {
 
 static Val askCallable(mlir::CallableOpInterface callable, StringRef question) {
   if (question == "type")
-    return mlir::FunctionType::get(context(), callable.getArgumentTypes(), callable.getResultTypes());
+    return mlir::FunctionType::get(context(), callable.getArgumentTypes(),
+                                   callable.getResultTypes());
   return question == "body" && callable->getNumRegions() ? &callable->getRegion(0) : Val();
 }
 

@@ -23,6 +23,7 @@ using llvm::Twine;
 
 class Draft;
 struct EnumInfo;
+struct OpInfo;
 struct Val;
 using List = std::vector<Val>;
 using Function = std::function<Val(const Val &)>;
@@ -166,13 +167,15 @@ struct Fault {
   std::string about(StringRef owner) const;
 
   Kind kind = None;
-  /// It goes on from the owner's name, unless it starts with that in quotes.
+  /// It goes on from the owner's name, unless it is whole.
   std::string message;
+  bool isWhole = false;
 };
 
 /// Backtracks over the orders of commutative operands.
 struct Search {
-  void chooseOrder(mlir::Operation *op);
+  /// It has a choice if the op would verify either way.
+  void chooseOrder(const OpInfo &info, mlir::Operation *op);
   /// Prepares the next try, if there is one.
   bool backtrack();
 
@@ -222,6 +225,8 @@ Val invalid(const Twine &message);
 Val missing(const Twine &message);
 /// The fault that `body` raises, which goes no further.
 Fault trap(llvm::function_ref<void()> body);
+/// Runs `body`, which reads another op. If that op is invalid, the fault names it.
+Val asking(mlir::Operation *op, llvm::function_ref<Val()> body);
 /// Runs the body of a `def`, unless a fault or endless recursion stops it.
 Val call(llvm::function_ref<Val()> body);
 

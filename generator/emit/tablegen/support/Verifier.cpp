@@ -10,13 +10,14 @@ namespace OpTrait = mlir::OpTrait;
 
 /// In the manner of MLIR's own messages.
 static void invalidOp(Operation *op, const Twine &message) {
-  invalid("'" + op->getName().getStringRef() + "' op " + message);
+  raise({Fault::Invalid, ("'" + op->getName().getStringRef() + "' op " + message).str(),
+         /*isWhole=*/true});
 }
 
 static bool needsTerminator(mlir::Block &block) {
   Operation *parent = block.getParentOp();
-  return parent && (!block.getParent()->hasOneBlock() ||
-                    !parent->mightHaveTrait<OpTrait::NoTerminator>());
+  return parent &&
+         (!block.getParent()->hasOneBlock() || !parent->mightHaveTrait<OpTrait::NoTerminator>());
 }
 
 static void verifyStructure(const OpInfo &info, Operation *op) {
@@ -125,7 +126,8 @@ static void verifyTrait(const OpInfo &info, StringRef trait, Operation *op) {
   } else if (mlir::Attribute visibility = op->getAttr("sym_visibility");
              visibility && trait == "Symbol") {
     if (!llvm::is_contained({"\"public\"", "\"private\"", "\"nested\""}, show(visibility)))
-      invalid("needs the visibility \"public\", \"private\" or \"nested\", not " + show(visibility));
+      invalid("needs the visibility \"public\", \"private\" or \"nested\", not " +
+              show(visibility));
   }
 }
 
@@ -143,7 +145,8 @@ static void completeSizes(const OpInfo &info, Operation *op, StringRef noun, Arr
   std::string name = (noun + "SegmentSizes").str();
   if (!needsSizes(info, noun, slots))
     return;
-  auto least = llvm::map_to_vector(slots, [](const Slot &s) -> int32_t { return s.arity == Arity::One; });
+  auto least =
+      llvm::map_to_vector(slots, [](const Slot &s) -> int32_t { return s.arity == Arity::One; });
   auto given = op->getAttrOfType<mlir::DenseI32ArrayAttr>(name);
   if (total && llvm::count(least, 1) == total &&
       llvm::count(given.asArrayRef(), 0) == int64_t(slots.size()))

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from odsgen.compiler.backend.tools import find_tool
+from odsgen.generator.emit.tablegen import support_library
 from tests.generator.emit.tablegen.sides import FIXTURES
 from tests.support.commands import odsgen, tool
 
@@ -58,6 +59,8 @@ def test_mlir_tblgen_documents_the_dialect():
             "reads `m` in full, as #arith.fastmath<...>",
         ),
         ('type t(m: list(Attribute("e.f")))', "reads `m` in full, as #e.f<...>"),
+        ("pass p { lowers MemoryAccess }", "only your own ops have MemoryAccess"),
+        ('pass p = "m:f"', "define `::llvm::LogicalResult p(::mlir::Operation *root)`"),
         ("type t(s: affine_set)", "cannot read the `>=`"),
         ('op a() { verify target.index_bits == 64 else "no" }', "C++ does not check"),
         (
@@ -97,6 +100,40 @@ def test_what_crosses_gets_no_warning():
     assert odsgen("explain", "d.a", "--defs", "d.ods").status == 0
 
 
+def test_every_function_of_the_language_has_its_cpp():
+    assert [
+        name
+        for name in support_library.signatures()
+        if not support_library.has_body(name)
+    ] == []
+
+
+def test_a_function_that_has_none_is_named(monkeypatch):
+    monkeypatch.setattr(support_library, "has_body", lambda name: name != "popcount")
+    said = "the function `popcount` has no C++ form"
+    assert said in generate('op a(; n: i8) { verify popcount(n) == 1 else "no" }')
+    assert (
+        'ods::missing("needs the function `popcount`'
+        in Path("out/DDialect.cpp").read_text()
+    )
+
+
+def test_the_preludes_interfaces_are_documented_by_their_upstream_names():
+    generate(
+        "op f() { is FunctionLike } op c(; f: symbol()) { implements Call(f, []) }"
+    )
+    page = tablegen("d.td", "-gen-op-doc")
+    assert all(
+        f"`{name}OpInterface`" in page for name in ("Call", "Callable", "Function")
+    )
+
+
+def test_a_library_of_passes_goes_out_too():
+    Path("tidy.ods").write_text("pass tidy = [cse, canonicalize]")
+    assert odsgen("generate", "tidy.ods", "-o", "out", "--emit", "tablegen").status == 0
+    assert "registerTidyLibraryPasses();" in Path("out/Plugin.cpp").read_text()
+
+
 def test_a_dialect_that_is_gone_leaves_no_file():
     generate("op a()")
     Path("d.ods").write_text("dialect e\nop a()\n")
@@ -116,7 +153,11 @@ def test_a_dialect_that_is_gone_leaves_no_file():
     ("text", "arguments", "message"),
     [
         ("dialect index op a()", [], "stock MLIR has a dialect `index` already"),
-        ("dialect d pass cse = [canonicalize]", [], "stock MLIR has a pass `cse` already"),
+        (
+            "dialect d pass cse = [canonicalize]",
+            [],
+            "stock MLIR has a pass `cse` already",
+        ),
         ("alias A = i32", [], "define no dialect"),
         ("dialect d op a(x: nothing)", [], "d.ods:1:19: error: unknown type"),
         ("dialect d", ["missing.cpp"], "missing.cpp: error: there is no such file"),

@@ -111,6 +111,7 @@ BUILT = {
     f"r.once %x {SQUARE}": lambda x: x**2,
     f"r.twice %x {CAPPED}": lambda x: x if x >= 20 else 2 * x if x >= 10 else 4 * x,
     "r.moved %x { %z = arith.addi %x, %x : i32 r.yield %z : i32 }": lambda x: 2 * x,
+    "mixed.square %x : (i32) -> i32": lambda x: x * x,
     "r.sign %x : (i32) -> i32": lambda x: 10,
     "r.gcd %x, %twelve : (i32, i32) -> i32": lambda x: math.gcd(x, 12),
     "r.bit_length %x : (i32) -> i32": int.bit_length,

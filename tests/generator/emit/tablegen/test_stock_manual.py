@@ -35,7 +35,9 @@ def shell(script):
 
 
 def test_a_plugin_builds_without_its_externs():
-    assert 'llvm.call_intrinsic "llvm.ctpop"' in shell(PLUGIN)
+    printed = shell(PLUGIN)
+    assert 'llvm.call_intrinsic "llvm.ctpop"' in printed
+    assert "math.ctpop" in printed
     program = "toy.field {modulus = 7} : () -> ()"
     done = tool("mlir-opt", "--load-dialect-plugin=./toy.so", input=program)
     assert done.status == 1
