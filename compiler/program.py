@@ -11,7 +11,10 @@ from xdsl.ir import Operation
 from odsgen.compiler.backend import codegen
 from odsgen.compiler.backend.failures import BackendFailure
 from odsgen.compiler.backend.library_names import refuse_taken_names
-from odsgen.compiler.backend.llvm_ir.preamble import write_preamble
+from odsgen.compiler.backend.llvm_ir.preamble import (
+    refuse_startup_code,
+    write_preamble,
+)
 from odsgen.compiler.backend.llvm_ir.writer import top_level_ops, write_item
 from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.ir.printing.printer import print_module
@@ -137,6 +140,8 @@ class Program:
         """With the entry points, and fit to be linked with this process or a guest."""
         from odsgen.compiler.execution.symbols import as_linked
 
+        refuse_startup_code(self._module, is_jit=True)
+
         return self._joined(
             text if (own := as_linked(op, self.machine)) is op else self._write(own)
             for op, text in self._items.items()
@@ -200,10 +205,13 @@ class Program:
         return self._through(codegen.optimized_ir, self.plain_ir())
 
     def assembly(self) -> str:
+        refuse_startup_code(self._module)
         return self._through(codegen.assembly, self.plain_ir())
 
     def object_code(self) -> bytes:
+        refuse_startup_code(self._module)
         return self._through(codegen.object_code, self.plain_ir())
 
     def code_to_run(self) -> bytes:
+        refuse_startup_code(self._module)
         return self._through(codegen.object_code, self._ir_to_run())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import Attribute, SSAValue
@@ -19,7 +19,13 @@ if TYPE_CHECKING:
 
 forward(globals())
 
-_ENCODING, _LAYOUT = "xegpu.block_tdesc_attr", "xegpu.layout"
+_BLOCK = "xegpu.block_tdesc_attr"
+_ROLES = {
+    _BLOCK: "encoding",
+    "xegpu.scatter_tdesc_attr": "encoding",
+    "xegpu.layout": "layout",
+    "xegpu.slice": "layout",
+}
 
 
 class Offsets(DynamicIndexList):
@@ -42,14 +48,13 @@ class Options:
         found: dict[str, Any] = {}
         while parser.parse_optional_punctuation(","):
             start, attribute = parser.pos, parser.parse_attribute()
-            if attribute.name not in (_ENCODING, _LAYOUT) or attribute.name in found:
-                parser.raise_error(
-                    f"expected one #{_ENCODING} or one #{_LAYOUT}", start
-                )
-            found[attribute.name] = attribute
-        encoding = found.get(_ENCODING)
-        is_default = encoding is None or encoding == type(encoding)()
-        return None if is_default else encoding, found.get(_LAYOUT)
+            if (role := _ROLES.get(attribute.name)) is None or role in found:
+                parser.raise_error("expected one encoding or one layout", start)
+            found[role] = attribute
+        encoding = found.get("encoding")
+        if encoding and encoding.name == _BLOCK and encoding == type(encoding)():
+            encoding = None
+        return encoding, found.get("layout")
 
     def print(self, printer: Printer, *options: Attribute | None) -> None:
         for option in filter(None, options):
@@ -60,10 +65,10 @@ class Options:
 class BlockOptions:
     """Like `struct(params)`, but a number is spelled with its type."""
 
+    defaults: ClassVar[dict[str, int]] = {"array_length": 1, "boundary_check": True}
+
     def parse(self, parser: AttrParser) -> tuple[Any, ...]:
-        found: dict[str, Any] = dict.fromkeys(
-            ["memory_space", "array_length", "boundary_check"]
-        )
+        found: dict[str, Any] = dict.fromkeys(["memory_space", *self.defaults])
         while key := parser.parse_optional_keyword_in(
             {k for k, v in found.items() if v is None}
         ):
@@ -72,20 +77,20 @@ class BlockOptions:
             if key == "memory_space":
                 found[key] = parser.parse_identifier()
             elif isinstance(number := parser.parse_attribute(), IntegerAttr):
-                is_flag = key == "boundary_check"
-                found[key] = bool(number.value.data) if is_flag else number.value.data
+                found[key] = type(self.defaults[key])(number.value.data)
             else:
                 parser.raise_error(f"`{key}` cannot be {number}", start)
             if not parser.parse_optional_punctuation(","):
                 break
         return tuple(found.values())
 
-    def print(
-        self, printer: Printer, space: Any, blocks: int, is_checked: bool
-    ) -> None:
-        options = [
-            *[f"memory_space =  {space}"] * bool(space.value),
-            *[f"array_length = {blocks} : i64"] * (blocks != 1),
-            *["boundary_check = false"] * (not is_checked),
-        ]
+    def print(self, printer: Printer, space: Any, *numbers: int) -> None:
+        options = [f"memory_space =  {space}"] * bool(space.value)
+        for (key, default), number in zip(self.defaults.items(), numbers, strict=True):
+            spelled = "false" if number is False else f"{number} : i64"
+            options += [f"{key} = {spelled}"] * (number != default)
         printer.print_string(", ".join(options))
+
+
+class ScatterOptions(BlockOptions):
+    defaults: ClassVar[dict[str, int]] = {"chunk_size": 1}

@@ -277,7 +277,7 @@ LOWERED_BY: Modules = {
     "scf": ["scf"],
 }
 PROVIDERS: Modules = {
-    "extensions": ["gpu", "prelude"],
+    "extensions": ["prelude"],
     "targets": [
         "aarch64_costs",
         "aarch64_target",

@@ -293,6 +293,18 @@ class ImplicitParts(ods.Interface):
     attributes_: ods.Anything | None
 
 
+class ThreadIndex(ods.Interface):
+    """An op that numbers threads. In the first subgroup, lane `n` is taken to get `n * step`."""
+
+    step: int | None
+
+
+class Unlisted(ods.Interface):
+    """An op whose generic form has some of its own attributes among the discardable ones."""
+
+    names: tuple[str, ...] | None
+
+
 ods.extend(
     ods.Extension(
         "builtin.unrealized_conversion_cast",

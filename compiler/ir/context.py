@@ -28,7 +28,7 @@ from odsgen.generator.runtime.rewriting.rules import Rule
 from odsgen.generator.runtime.rewriting.type_converter import TypeRule
 
 # Ours may lack an op of these, and xDSL's then has the same meaning.
-_SHARED_WITH_XDSL = ("arith", "cf", "func", "gpu", "math", "memref", "scf", "vector")
+_SHARED_WITH_XDSL = ("arith", "cf", "func", "math", "memref", "scf", "vector")
 
 
 def _built_ins(table: dict[str, list[str]], key: str) -> Iterator[Dialect]:

@@ -79,6 +79,8 @@ def dictionaries(each: Sequence[Mapping[str, Attribute]]) -> Any:
 
 def _may_be_foreign(function: Any) -> bool:
     """Whether a call of the `llvm.func` may reach code that is not this module's."""
+    if not isinstance(function, llvm.FuncOp):  # An alias or an ifunc.
+        return True
     return function.body.first_block is None or function.linkage not in FINAL
 
 

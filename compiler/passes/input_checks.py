@@ -28,7 +28,7 @@ def check_input(module: Operation, env: PassEnvironment) -> None:
     if may_vary(walk(module)):
         from odsgen.compiler.passes.lanes.checks import faults_in
 
-        if faults := faults_in(module):
+        if faults := faults_in(module, env):
             raise Error(*faults)
 
 

@@ -22,6 +22,11 @@ from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 
 ARRAY, STRUCT = "llvm.array", "llvm.struct"
+FILLERS = {
+    "llvm.zero": "zeroinitializer",
+    "llvm.undef": "undef",
+    "llvm.poison": "poison",
+}
 _BYTE = IntegerType(8)
 
 
@@ -37,7 +42,10 @@ def fits(value: Any, type: Any) -> bool:
         return type.name == ARRAY and (type.size, type.elem) == (len(data), _BYTE)
     if isinstance(value, ArrayAttr) and type.name in (ARRAY, STRUCT):
         size = type.size if type.name == ARRAY else len(type.members)
-        return size == len(value) and all(map(fits, value, members_of(type)))
+        return size == len(value) and all(
+            each.name in FILLERS or fits(each, member)
+            for each, member in zip(value, members_of(type), strict=True)
+        )
     if isinstance(value, Elements) and dense.is_numeric(value.type.element_type):
         given, parts = dense.scalar_of(value.type.element_type)
         count, scalar, is_scalable = scalars_of(type)

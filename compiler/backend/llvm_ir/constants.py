@@ -19,7 +19,13 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.compiler.backend.llvm_ir.spelling import quoted, spell_type
-from odsgen.dialects.llvm.constants import ARRAY, STRUCT, members_of, scalars_of
+from odsgen.dialects.llvm.constants import (
+    ARRAY,
+    FILLERS,
+    STRUCT,
+    members_of,
+    scalars_of,
+)
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.attributes.verbatim import Elements, as_dense
@@ -44,6 +50,8 @@ def _as(scalar: Attribute, numbers: Sequence[Any], given: Any) -> Sequence[Any]:
 def spell_constant(value: Any, type: Any) -> str:
     if isinstance(value, StringAttr | BytesAttr):
         return f"c{quoted(value.data)}"
+    if value.name in FILLERS:
+        return FILLERS[value.name]
     if isinstance(value, ArrayAttr):
         return aggregate(type, list(map(spell_constant, value, members_of(type))))
     if isinstance(value, IntegerAttr | FloatAttr):

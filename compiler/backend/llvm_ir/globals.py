@@ -66,12 +66,21 @@ def write_alias(op: Any, instructions: Instructions) -> str:
     return " ".join(filter(None, words)) + "\n"
 
 
+def write_ifunc(op: Any) -> str:
+    resolver = f"{spell_type(op.resolver_type)} {global_name(op.resolver)}"
+    words = [
+        *_head(op, str(op.linkage)),
+        f"ifunc {spell_type(op.i_func_type)}, {resolver}",
+    ]
+    return " ".join(filter(None, words)) + "\n"
+
+
 def _head(op: Any, linkage: str) -> list[str]:
     return [
         f"{global_name(op.sym_name)} =",
         linkage,
         *attributes.visibility_words(op),
-        "thread_local" if op.thread_local_ else "",
+        "thread_local" if "thread_local_" in op.properties else "",
         *attributes.address_words(op),
     ]
 

@@ -45,6 +45,12 @@ def is_immediate(value: SSAValue) -> bool:
     return bool(definition and definition.has(llvm.Immediate))
 
 
+def _tag_of(block: Block) -> Any:
+    return next(
+        (op.properties["tag"] for op in block.ops if op.name == "llvm.blocktag"), None
+    )
+
+
 class Instructions:
     """For one function."""
 
@@ -56,6 +62,8 @@ class Instructions:
         if item not in self._names:
             if isinstance(item, SSAValue) and is_immediate(item):
                 self._names[item] = self._clause(item.owner)
+            elif isinstance(item, Block) and (tag := _tag_of(item)):
+                self._names[item] = f"%tag{tag.id}"
             else:
                 letter = "b" if isinstance(item, Block) else "v"
                 self._names[item] = f"%{letter}{len(self._names)}"

@@ -19,6 +19,7 @@ from odsgen.compiler.ir.parsing.foreign import (
 from odsgen.compiler.ir.parsing.resources import Resources
 from odsgen.compiler.ir.printing.read_back import ReadBack
 from odsgen.compiler.ir.printing.value_names import ValueNames
+from odsgen.generated import prelude
 from odsgen.generator.runtime.attributes.attribute_printer import AttributePrinter
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name
@@ -104,15 +105,22 @@ class ModulePrinter(AttributePrinter):
     def print_op_with_default_format(self, op: Operation) -> None:
         self.print_operands(operands_of(op))
         self.print_successors(successors_of(op))
-        if op.properties:
+        properties, attributes = op.properties, op.attributes
+        if isinstance(op, prelude.Unlisted):
+            names = prelude.Unlisted(op).names
+            attributes = attributes | {
+                n: a for n, a in properties.items() if n in names
+            }
+            properties = {n: a for n, a in properties.items() if n not in names}
+        if properties:
             self.write(" <")
-            self.print_attr_dict(op.properties)
+            self.print_attr_dict(properties)
             self.write(">")
         elif (opaque := vars(op).get("_opaque_properties")) is not None:
             self.write(f" <{self._text_of(opaque)}>")
         self.print_regions(op.regions)
         hidden = (_UNREGISTERED_NAME,) if op.name == UnregisteredOp.name else ()
-        self.print_op_attributes(op.attributes, reserved_attr_names=hidden)
+        self.print_op_attributes(attributes, reserved_attr_names=hidden)
         self.write(" : ")
         self.print_function_type(op.operand_types, op.result_types)
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from xdsl.ir import Block, Operation
 
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.lanes.queries import has_trait, is_uniform_type
+from odsgen.compiler.passes.lanes.thread_indices import alike_in_a_subgroup
 from odsgen.compiler.passes.lanes.uniformity import (
     Frame,
     Reason,
@@ -22,10 +24,10 @@ from odsgen.generator.runtime.support.diagnostics import Diagnostic, Note
 _MOST_NOTES = 8
 
 
-def faults_in(module: Operation) -> list[Diagnostic]:
+def faults_in(module: Operation, env: PassEnvironment) -> list[Diagnostic]:
     """The first of each op, in the order of the text."""
     found: dict[Operation, Diagnostic] = {}
-    for frame in Uniformity(module).frames:
+    for frame in Uniformity(module, alike_in_a_subgroup(module, env)).frames:
         for op, message, reason in _faults(frame):
             found.setdefault(op, Diagnostic(message, place_of(op), notes(op, reason)))
     return [found[op] for op in walk(module) if op in found]

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from odsgen.generated import xegpu
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.types import type_functions as types
 
 Place = tuple[int, int]
@@ -84,10 +86,24 @@ class BlockAccess:
         self._can_pack = hasattr(op, "packed")
         self._shape = _plane(descriptor.shape)
         self._bits = types.bits(descriptor.elem)
-        self._layout = descriptor.layout or op.layout
-        count = descriptor.encoding.array_length if descriptor.encoding else 1
+        self._layout: Any = descriptor.layout or op.layout
+        if fault := self._unsupported(types.shape(op.value.type)):
+            raise error(f"{op.name} cannot be compiled: {fault}", place_of(op))
+        count = getattr(descriptor.encoding, "array_length", 1)
         self._blocks = [Digit(count, 0, self._shape[1])]
         self.is_whole = types.lanes(op.value.type) == count * math.prod(self._shape)
+
+    def _unsupported(self, moved: Sequence[int]) -> str | None:
+        is_plane, word = len(self._descriptor.shape) == 2, 32 // self._bits
+        if isinstance(self._layout, xegpu.SliceAttr):
+            return "its layout is a slice"
+        if self._is_transposed and not is_plane:
+            return "only a block of two dimensions can be transposed"
+        is_packable = is_plane and word > 1 and self._shape[0] % word == 0
+        is_packable = is_packable and (len(moved) == 1 or moved[-1] == word)
+        if self._is_packed and (self._is_transposed or not is_packable):
+            return "only whole words of narrow elements can be packed, and not with `transpose`"
+        return None
 
     @property
     def whole(self) -> list[Digit]:

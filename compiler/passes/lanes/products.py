@@ -17,13 +17,17 @@ from odsgen.compiler.passes.lanes.blocks import (
 )
 from odsgen.generated import llvm, lockstep, xegpu
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
+from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 
 
 def dpas(op: xegpu.DpasOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     result, element = op.result.type, types.elem(op.result.type)
-    require_cpu(rewriter, types.elem(op.lhs.type))
+    require_cpu(rewriter, factor := types.elem(op.lhs.type))
+    is_mixed = (factor in type_sets.Float) != (element in type_sets.Float)
+    if is_mixed or types.bits(factor) > types.bits(element):
+        raise error(f"products of {factor} cannot be summed in {element}")
     if types.rank(result) == 2:
         (rows, columns), depth = types.shape(result), types.shape(op.lhs.type)[1]
         places = fragments.places(fragments.matrix(types.shape(op.rhs.type)))

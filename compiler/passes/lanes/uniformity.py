@@ -6,7 +6,7 @@ that a call with varying ones does not make the others vary.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
@@ -56,7 +56,9 @@ class Frame:
 
 
 class Uniformity:
-    def __init__(self, module: Operation) -> None:
+    def __init__(self, module: Operation, alike: Container[SSAValue] = ()) -> None:
+        """The values that are `alike` are trusted not to vary."""
+        self._alike = alike
         self.frames: list[Frame] = []
         self._calls = Calls(module)
         self._frames: dict[Operation, dict[object, Frame]] = {}
@@ -82,7 +84,7 @@ class Uniformity:
 
     def _vary(self, frame: Frame, values: Iterable[SSAValue], reason: Reason) -> None:
         for value in values:
-            if value not in frame.varying:
+            if value not in frame.varying and value not in self._alike:
                 frame.varying[value] = reason
                 self._revisit(frame, [use.operation for use in value.uses])
 

@@ -20,14 +20,14 @@ _llvm = DIALECT.use("llvm")
 _directive_Parameters = ods.Extern(
     "Parameters",
     "odsgen.dialects.llvm.syntax:Parameters",
-    "llvm.ods:31:11",
+    "llvm.ods:36:11",
     globals(),
 )
 
 _extern_fits = ods.Extern(
     "fits",
     "odsgen.dialects.llvm.constants:fits",
-    "llvm.ods:247:8",
+    "llvm.ods:261:8",
     globals(),
     returns=bool,
 )
@@ -35,7 +35,7 @@ _extern_fits = ods.Extern(
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.compiler.backend.llvm_ir.constants:spell_constant",
-    "llvm.ods:250:8",
+    "llvm.ods:264:8",
     globals(),
     returns=str,
 )
@@ -43,7 +43,7 @@ _extern_typed_as = ods.Extern(
 _extern_global = ods.Extern(
     "global",
     "odsgen.compiler.backend.llvm_ir.spelling:global_name",
-    "llvm.ods:270:8",
+    "llvm.ods:288:8",
     globals(),
     returns=str,
 )
@@ -51,21 +51,21 @@ _extern_global = ods.Extern(
 _directive_Indices = ods.Extern(
     "Indices",
     "odsgen.dialects.llvm.syntax:Indices",
-    "llvm.ods:660:11",
+    "llvm.ods:682:11",
     globals(),
 )
 
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.llvm.syntax:Cases",
-    "llvm.ods:711:11",
+    "llvm.ods:743:11",
     globals(),
 )
 
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects._switch_cases:case_numbers",
-    "llvm.ods:715:8",
+    "llvm.ods:747:8",
     globals(),
     returns=(tuple, list),
 )
@@ -73,7 +73,7 @@ _extern_case_numbers = ods.Extern(
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects._switch_cases:cases_fault",
-    "llvm.ods:718:8",
+    "llvm.ods:750:8",
     globals(),
     returns=str,
 )
@@ -81,63 +81,63 @@ _extern_cases_fault = ods.Extern(
 _directive_Signature = ods.Extern(
     "Signature",
     "odsgen.dialects.llvm.syntax:Signature",
-    "llvm.ods:772:11",
+    "llvm.ods:804:11",
     globals(),
 )
 
 _directive_Linked = ods.Extern(
     "Linked",
     "odsgen.dialects.llvm.syntax:Linked",
-    "llvm.ods:776:11",
+    "llvm.ods:808:11",
     globals(),
 )
 
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm.syntax:GlobalLinked",
-    "llvm.ods:780:11",
+    "llvm.ods:812:11",
     globals(),
 )
 
 _directive_GlobalType = ods.Extern(
     "GlobalType",
     "odsgen.dialects.llvm.syntax:GlobalType",
-    "llvm.ods:784:11",
+    "llvm.ods:816:11",
     globals(),
 )
 
 _directive_VscaleRange = ods.Extern(
     "VscaleRange",
     "odsgen.dialects.llvm.syntax:VscaleRange",
-    "llvm.ods:787:11",
+    "llvm.ods:819:11",
     globals(),
 )
 
 _directive_Callee = ods.Extern(
     "Callee",
     "odsgen.dialects.llvm.syntax:Callee",
-    "llvm.ods:844:11",
+    "llvm.ods:879:11",
     globals(),
 )
 
 _directive_CallType = ods.Extern(
     "CallType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:847:11",
+    "llvm.ods:882:11",
     globals(),
 )
 
 _directive_NoBundles = ods.Extern(
     "NoBundles",
     "odsgen.dialects.llvm.syntax:NoBundles",
-    "llvm.ods:852:11",
+    "llvm.ods:887:11",
     globals(),
 )
 
 _extern_call_words = ods.Extern(
     "call_words",
     "odsgen.compiler.backend.llvm_ir.attributes:call_words",
-    "llvm.ods:916:8",
+    "llvm.ods:956:8",
     globals(),
     returns=str,
 )
@@ -145,7 +145,7 @@ _extern_call_words = ods.Extern(
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.compiler.backend.llvm_ir.attributes:passed",
-    "llvm.ods:919:8",
+    "llvm.ods:959:8",
     globals(),
     returns=str,
 )
@@ -153,7 +153,7 @@ _extern_passed = ods.Extern(
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.compiler.backend.llvm_ir.attributes:result_words",
-    "llvm.ods:923:8",
+    "llvm.ods:963:8",
     globals(),
     returns=str,
 )
@@ -161,14 +161,14 @@ _extern_result_words = ods.Extern(
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:926:11",
+    "llvm.ods:966:11",
     globals(),
 )
 
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.compiler.backend.llvm_ir.spelling:quoted",
-    "llvm.ods:945:8",
+    "llvm.ods:985:8",
     globals(),
     returns=str,
 )
@@ -642,7 +642,24 @@ class ArrayType(ods.DialectType):
                     ods.Number(_type("i64")),
                     allowed=lambda op: ods.between(0, 4294967295),
                 ),
-                ods.Attr("elem", ods.OfType(ods.LLVMType)),
+                ods.Attr(
+                    "elem",
+                    ods.OfType(
+                        ods.where(
+                            ods.Any,
+                            lambda T: not ods.isa(
+                                T,
+                                ods.union(
+                                    _type("!llvm.void"),
+                                    _type("!llvm.metadata"),
+                                    _type("!llvm.token"),
+                                    ods.family("llvm.func"),
+                                ),
+                            ),
+                            "where(for T in Any: not isa(T, !llvm.void | !llvm.metadata | !llvm.token | !llvm.func))",
+                        )
+                    ),
+                ),
             ],
             traits=[ods.ShortNested()],
             format="`<` $size `x` $elem `>`",
@@ -677,7 +694,26 @@ class StructType(ods.DialectType):
     def _define() -> ods.AttributeSpec:
         return ods.AttributeSpec(
             parameters=[
-                ods.Attr("members", ods.Several(ods.OfType(ods.LLVMType))),
+                ods.Attr(
+                    "members",
+                    ods.Several(
+                        ods.OfType(
+                            ods.where(
+                                ods.Any,
+                                lambda T: not ods.isa(
+                                    T,
+                                    ods.union(
+                                        _type("!llvm.void"),
+                                        _type("!llvm.metadata"),
+                                        _type("!llvm.token"),
+                                        ods.family("llvm.func"),
+                                    ),
+                                ),
+                                "where(for T in Any: not isa(T, !llvm.void | !llvm.metadata | !llvm.token | !llvm.func))",
+                            )
+                        )
+                    ),
+                ),
                 ods.Attr("packed", ods.UNIT),
                 ods.Attr("identifier", ods.STRING, optional=True),
                 ods.Attr("opaque", ods.UNIT),
@@ -916,6 +952,45 @@ class VscaleRangeAttr(ods.DialectAttribute):
         )
 
 
+class ZeroAttr(ods.DialectAttribute):
+    """`#llvm.zero`"""
+
+    name = "llvm.zero"
+
+    def __init__(self) -> None:
+        self._build()
+
+    @staticmethod
+    def _define() -> ods.AttributeSpec:
+        return ods.AttributeSpec()
+
+
+class UndefAttr(ods.DialectAttribute):
+    """`#llvm.undef`"""
+
+    name = "llvm.undef"
+
+    def __init__(self) -> None:
+        self._build()
+
+    @staticmethod
+    def _define() -> ods.AttributeSpec:
+        return ods.AttributeSpec()
+
+
+class PoisonAttr(ods.DialectAttribute):
+    """`#llvm.poison`"""
+
+    name = "llvm.poison"
+
+    def __init__(self) -> None:
+        self._build()
+
+    @staticmethod
+    def _define() -> ods.AttributeSpec:
+        return ods.AttributeSpec()
+
+
 def _def_typed(value: ods.Anything) -> ods.Anything:
     return ods.text(value.type, " ", value)
 
@@ -929,7 +1004,7 @@ def _def_word(name_: ods.Anything, is_wanted: ods.Anything) -> ods.Anything:
 
 
 def _def_aligned(bytes: ods.Anything) -> ods.Anything:
-    return ods.text(", align ", bytes) if ods.present(bytes) else ""
+    return ods.text(", align ", bytes) if ods.present(bytes) and bytes > 0 else ""
 
 
 def _def_wrapping(flags: ods.Anything) -> ods.Anything:
@@ -955,6 +1030,11 @@ def _def_fast(flags: ods.Anything) -> ods.Anything:
         ),
         "",
     )
+
+
+def _def_is_compiled() -> ods.Anything:
+    """For what LLVM refuses, and stock MLIR reads. A `verify` that asks runs only with a target."""
+    return ods.target_value("index_bits") > 0
 
 
 def _def_callee_type(results_: ods.Anything) -> ods.Anything:
@@ -1048,6 +1128,17 @@ def _def_promised(flags: ods.Anything) -> ods.Anything:
         if ods.has_flags(flags, Bounds.inbounds)
         else _def_word("nusw", ods.has_flags(flags, Bounds.nusw))
     ) + _def_word("nuw", ods.has_flags(flags, Bounds.nuw))
+
+
+def _def_stays_within(T: ods.Anything, path: ods.Anything) -> ods.Anything:
+    """Whether each index into a struct is a constant that names one of its members."""
+    return ods.length(path) == 0 or (
+        ods.contains(ods.between(0, ods.length(ods.member(T, "members")) - 1), path[0])
+        and _def_stays_within(ods.member(T, "members")[path[0]], ods.drop(path, 1))
+        if ods.isa(T, ods.family("llvm.struct"))
+        else ods.isa(T, ods.union(ods.family("llvm.array"), ods.Vector))
+        and _def_stays_within(ods.elem(T), ods.drop(path, 1))
+    )
 
 
 def _def_weighted(weights: ods.Anything) -> ods.Anything:
@@ -1295,6 +1386,7 @@ class MlirAddressofOp(ods.Op):
                             "llvm.func",
                             "llvm.mlir.global",
                             "llvm.mlir.alias",
+                            "llvm.mlir.ifunc",
                         )
                     ),
                     "",
@@ -1305,6 +1397,20 @@ class MlirAddressofOp(ods.Op):
                     )
                     == op.global_name,
                     lambda op: ods.text("@", op.global_name, " is in another module"),
+                ),
+                ods.Check(
+                    lambda op: op.result.type.address_space
+                    == ods.member(
+                        ods.lookup(ods.operation(op), op.global_name), "addr_space"
+                    ),
+                    lambda op: ods.text(
+                        "@",
+                        op.global_name,
+                        " is in address space ",
+                        ods.member(
+                            ods.lookup(ods.operation(op), op.global_name), "addr_space"
+                        ),
+                    ),
                 ),
             ],
             format="$global_name attr-dict `:` type($result)",
@@ -3286,13 +3392,21 @@ class AddrspacecastOp(ods.Op):
                     lambda op: ods.mask(op.A) == ods.mask(op.B),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their lanes"),
                 ),
-                ods.Check(
-                    lambda op: ods.elem(op.A) != ods.elem(op.B),
-                    "both are in one address space",
-                ),
             ],
             format="$arg attr-dict `:` type($arg) `to` type($res)",
+            folds=[
+                ods.Rule(
+                    "fold",
+                    place="llvm.ods:473:3",
+                    replacement=lambda op: op.arg,
+                    guard=lambda op: op.A == op.B,
+                ),
+            ],
             instructions=[
+                ods.Instruction(
+                    lambda op: ods.text("bitcast ", _def_typed(op.arg), " to ", op.B),
+                    when=lambda op: op.A == op.B,
+                ),
                 ods.Instruction(
                     lambda op: ods.text(
                         "addrspacecast ", _def_typed(op.arg), " to ", op.B
@@ -3447,9 +3561,10 @@ class BitcastOp(ods.Op):
             operands=[ods.Slot("arg", "A")],
             results=[ods.Slot("res", "B")],
             traits=[ods.Pure()],
-            checks=[
+            target_checks=[
                 ods.Check(
-                    lambda op: op.A == op.B
+                    lambda op: not _def_is_compiled()
+                    or op.A == op.B
                     or not ods.isa(
                         op.A,
                         ods.union(
@@ -3473,7 +3588,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="llvm.ods:474:3",
+                    place="llvm.ods:494:3",
                     replacement=lambda op: op.arg,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -3857,11 +3972,12 @@ class AllocaOp(ods.Op):
             results=[ods.Slot("res", ods.family("llvm.ptr"))],
             traits=[Aligned(), _prelude.StackAllocation()],
             effects=[ods.Effect("allocates", "res")],
-            checks=[
+            target_checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
+                    lambda op: not _def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
                     lambda op: ods.text(
                         "the alignment must be a power of two, not ", op.alignment
                     ),
@@ -3989,14 +4105,6 @@ class LoadOp(ods.Op):
             ],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: op.ordering == Ordering.not_atomic
                     or ods.present(op.alignment),
                     "an atomic access needs an `alignment`",
@@ -4007,6 +4115,17 @@ class LoadOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: op.ordering != Ordering.release, "a load cannot release"
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="(`volatile` $volatile_^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? (`invariant` $invariant^)? (`invariant_group` $invariantGroup^)? (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($addr) `->` type($res)",
@@ -4115,14 +4234,6 @@ class StoreOp(ods.Op):
             effects=[ods.Effect("writes", "addr")],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: op.ordering == Ordering.not_atomic
                     or ods.present(op.alignment),
                     "an atomic access needs an `alignment`",
@@ -4133,6 +4244,17 @@ class StoreOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: op.ordering != Ordering.acquire, "a store cannot acquire"
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="(`volatile` $volatile_^)? $value `,` $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? (`invariant_group` $invariantGroup^)? attr-dict `:` type($value) `,` type($addr)",
@@ -4731,6 +4853,14 @@ class GetelementptrOp(ods.Op):
                     lambda op: ods.length(op.rawConstantIndices) > 0, "it has no index"
                 ),
                 ods.Check(
+                    lambda op: _def_stays_within(
+                        op.elem_type, ods.drop(op.rawConstantIndices, 1)
+                    ),
+                    lambda op: ods.text(
+                        "its indices lead to no member of ", op.elem_type
+                    ),
+                ),
+                ods.Check(
                     lambda op: ods.has_flags(op.noWrapFlags, Bounds.nusw)
                     or not ods.has_flags(op.noWrapFlags, Bounds.inbounds_flag),
                     "`inbounds_flag` is only a part of `inbounds`",
@@ -5030,12 +5160,7 @@ class ReturnOp(ods.Op):
         return ods.Spec(
             DIALECT,
             operands=[ods.Slot("arg", ods.LLVMType, arity="?")],
-            traits=[
-                ods.Terminator(),
-                ods.Pure(),
-                ods.ReturnLike(),
-                ods.HasParent("llvm.func", "llvm.mlir.global", "llvm.mlir.alias"),
-            ],
+            traits=[ods.Terminator(), ods.Pure(), ods.ReturnLike()],
             checks=[
                 ods.Check(
                     lambda op: ods.op_name(ods.parent(ods.operation(op))) != "llvm.func"
@@ -5419,14 +5544,6 @@ class FuncOp(ods.Op):
                     "",
                 ),
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: not ods.is_empty(op.body)
                     or op.linkage == Linkage.external
                     or op.linkage == Linkage.extern_weak,
@@ -5442,6 +5559,17 @@ class FuncOp(ods.Op):
                     lambda op: not ods.present(op.arg_attrs)
                     or ods.length(op.arg_attrs) == ods.length(op.function_type.inputs),
                     "`arg_attrs` needs one dictionary for each argument",
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="custom<Linked>($linkage, $visibility_, $unnamed_addr, $CConv) `` $sym_name `` custom<Signature>($function_type, arguments($body), $arg_attrs, $res_attrs) `` custom<VscaleRange>($vscale_range) (`comdat` `(` $comdat^ `)`)? attr-dict-with-keyword ($body^)?",
@@ -5578,28 +5706,37 @@ class MlirGlobalOp(ods.Op):
                     "",
                 ),
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.is_empty(op.initializer)
                     or not ods.present(op.value),
                     "it has both a value and a region",
                 ),
                 ods.Check(
-                    lambda op: not ods.present(op.value)
+                    lambda op: not ods.is_kind(op.value, ods.STRING)
                     or _extern_fits(op.value, op.global_type),
-                    lambda op: ods.text("its value is no ", op.global_type),
+                    lambda op: ods.text("its string is no ", op.global_type),
                 ),
                 ods.Check(
                     lambda op: op.linkage != Linkage.extern_weak
                     or ods.is_empty(op.initializer)
                     and not ods.present(op.value),
                     "an `extern_weak` global cannot have a value",
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
+                    lambda op: not _def_is_compiled()
+                    or not ods.present(op.value)
+                    or _extern_fits(op.value, op.global_type),
+                    lambda op: ods.text("its value is no ", op.global_type),
                 ),
             ],
             format="custom<GlobalLinked>($linkage, $visibility_) (`thread_local` $thread_local_^)? ($unnamed_addr^)? (`constant` $constant^)? $sym_name `(` $value `)` (`comdat` `(` $comdat^ `)`)? attr-dict `` custom<GlobalType>(ref($value), $global_type) ($initializer^)?",
@@ -5765,13 +5902,29 @@ class CallOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.present(op.callee)
                     or ods.present(
-                        ods.lookup(ods.operation(op), op.callee, "llvm.func")
+                        ods.lookup(
+                            ods.operation(op),
+                            op.callee,
+                            "llvm.func",
+                            "llvm.mlir.ifunc",
+                            "llvm.mlir.alias",
+                        )
                     ),
                     "",
                 ),
                 ods.Check(
                     lambda op: ods.length(op.op_bundle_sizes) == 0,
                     "operand bundles are not supported",
+                ),
+                ods.Check(
+                    lambda op: not ods.present(op.operandSegmentSizes)
+                    or op.operandSegmentSizes
+                    == (ods.length(ods.operands(ods.operation(op))), 0),
+                    lambda op: ods.text(
+                        "`operandSegmentSizes` must count its ",
+                        ods.length(ods.operands(ods.operation(op))),
+                        " operands",
+                    ),
                 ),
                 ods.Check(
                     lambda op: ods.present(op.callee)
@@ -5924,6 +6077,16 @@ class CallIntrinsicOp(ods.Op):
                     lambda op: ods.length(op.op_bundle_sizes) == 0,
                     "operand bundles are not supported",
                 ),
+                ods.Check(
+                    lambda op: not ods.present(op.operandSegmentSizes)
+                    or op.operandSegmentSizes
+                    == (ods.length(ods.operands(ods.operation(op))), 0),
+                    lambda op: ods.text(
+                        "`operandSegmentSizes` must count its ",
+                        ods.length(ods.operands(ods.operation(op))),
+                        " operands",
+                    ),
+                ),
             ],
             format="$intrin `(` $args `)` `` custom<NoBundles>(ref($args), $operandSegmentSizes) attr-dict `:` custom<IntrinsicType>(ref($intrin), type($args), type($result), $arg_attrs, $res_attrs)",
             directives={
@@ -5966,6 +6129,9 @@ _ATTRIBUTES = [
     ConstantRangeAttr,
     DereferenceableAttr,
     VscaleRangeAttr,
+    ZeroAttr,
+    UndefAttr,
+    PoisonAttr,
     Overflow,
     FastMath,
     Linkage,

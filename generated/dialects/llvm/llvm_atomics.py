@@ -202,14 +202,6 @@ class AtomicrmwOp(ods.Op):
             traits=[_llvm.Aligned()],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: _def_is_ordered(op.ordering),
                     "its ordering must be at least `monotonic`",
                 ),
@@ -246,6 +238,17 @@ class AtomicrmwOp(ods.Op):
                         else ods.isa(op.T, ods.Int)
                     ),
                     lambda op: ods.text("`", op.bin_op, "` cannot take ", op.T),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="(`volatile` $volatile_^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict `:` type($ptr) `,` type($val)",
@@ -374,14 +377,6 @@ class CmpxchgOp(ods.Op):
             traits=[_llvm.Aligned()],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: _def_is_ordered(op.success_ordering)
                     and _def_is_ordered(op.failure_ordering),
                     "its orderings must be at least `monotonic`",
@@ -390,6 +385,17 @@ class CmpxchgOp(ods.Op):
                     lambda op: op.failure_ordering != _llvm.Ordering.release
                     and op.failure_ordering != _llvm.Ordering.acq_rel,
                     "a failure stores nothing, so it cannot release",
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="(`weak` $weak^)? (`volatile` $volatile_^)? $ptr `,` $cmp `,` $val (`syncscope` `(` $syncscope^ `)`)? $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)",

@@ -24,6 +24,10 @@ class LeftOut(ods.Trait):
     """It speaks of metadata, which is left out of LLVM IR."""
 
 
+class Annotates(ods.Trait):
+    """It attaches a string of the source to a value."""
+
+
 class IntrLifetimeStartOp(ods.Op):
     """Of the memory of an `alloca`."""
 
@@ -428,3 +432,309 @@ class IntrDbgLabelOp(ods.Op):
 
 
 intr_dbg_label = IntrDbgLabelOp
+
+
+class IntrInvariantStartOp(ods.Op):
+    """Promises that so many bytes do not change until `invariant.end`."""
+
+    name = "llvm.intr.invariant.start"
+    ptr: ods.SSAValue
+    size: int
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        ptr: ods.Operand,
+        size: int,
+        *,
+        res: ods.Attribute | None = None,
+    ) -> None:
+        self._build(ptr=ptr, size=size, res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            operands=[ods.Slot("ptr", ods.family("llvm.ptr"))],
+            attributes=[ods.Attr("size", ods.Number(_type("i64")))],
+            results=[ods.Slot("res", _type("!llvm.ptr"))],
+            format="$size `,` $ptr attr-dict `:` type($ptr)",
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.invariant.start",
+                    arguments=lambda op: (ods.Constant(op.size, _type("i64")), op.ptr),
+                ),
+            ],
+        )
+
+
+intr_invariant_start = IntrInvariantStartOp
+
+
+class IntrInvariantEndOp(ods.Op):
+    """`llvm.intr.invariant.end`"""
+
+    name = "llvm.intr.invariant.end"
+    start: ods.SSAValue
+    ptr: ods.SSAValue
+    size: int
+
+    def __init__(self, start: ods.Operand, ptr: ods.Operand, size: int) -> None:
+        self._build(start=start, ptr=ptr, size=size)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            operands=[
+                ods.Slot("start", _type("!llvm.ptr")),
+                ods.Slot("ptr", ods.family("llvm.ptr")),
+            ],
+            attributes=[ods.Attr("size", ods.Number(_type("i64")))],
+            format="$start `,` $size `,` $ptr attr-dict `:` type($ptr)",
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.invariant.end",
+                    arguments=lambda op: (
+                        op.start,
+                        ods.Constant(op.size, _type("i64")),
+                        op.ptr,
+                    ),
+                ),
+            ],
+        )
+
+
+intr_invariant_end = IntrInvariantEndOp
+
+
+class IntrLaunderInvariantGroupOp(ods.Op):
+    """The same address, free of what `invariant_group` promised."""
+
+    name = "llvm.intr.launder.invariant.group"
+    ptr: ods.SSAValue
+    res: ods.OpResult
+
+    def __init__(self, ptr: ods.Operand, *, res: ods.Attribute | None = None) -> None:
+        self._build(ptr=ptr, res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"T": ods.family("llvm.ptr")},
+            operands=[ods.Slot("ptr", "T")],
+            results=[ods.Slot("res", "T")],
+            format="$ptr attr-dict `:` type($ptr)",
+            intrinsics=[ods.Intrinsic("llvm.launder.invariant.group")],
+        )
+
+
+intr_launder_invariant_group = IntrLaunderInvariantGroupOp
+
+
+class IntrStripInvariantGroupOp(ods.Op):
+    """The same address, free of what `invariant_group` promised."""
+
+    name = "llvm.intr.strip.invariant.group"
+    ptr: ods.SSAValue
+    res: ods.OpResult
+
+    def __init__(self, ptr: ods.Operand, *, res: ods.Attribute | None = None) -> None:
+        self._build(ptr=ptr, res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"T": ods.family("llvm.ptr")},
+            operands=[ods.Slot("ptr", "T")],
+            results=[ods.Slot("res", "T")],
+            format="$ptr attr-dict `:` type($ptr)",
+            intrinsics=[ods.Intrinsic("llvm.strip.invariant.group")],
+        )
+
+
+intr_strip_invariant_group = IntrStripInvariantGroupOp
+
+
+class IntrSsaCopyOp(ods.Op):
+    """`llvm.intr.ssa.copy`"""
+
+    name = "llvm.intr.ssa.copy"
+    operand: ods.SSAValue
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        operand: ods.Operand,
+        *,
+        res: ods.Attribute | None = None,
+    ) -> None:
+        self._build(operand=operand, res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"T": ods.LLVMType},
+            operands=[ods.Slot("operand", "T")],
+            results=[ods.Slot("res", "T")],
+            traits=[ods.Pure()],
+            format="$operand attr-dict `:` type($operand)",
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "select i1 true, ",
+                        _llvm._def_all_typed((op.operand, op.operand)),
+                    ),
+                ),
+            ],
+        )
+
+
+intr_ssa_copy = IntrSsaCopyOp
+
+
+class IntrAnnotationOp(ods.GenericOp):
+    """`llvm.intr.annotation`"""
+
+    name = "llvm.intr.annotation"
+    integer: ods.SSAValue
+    annotation: ods.SSAValue
+    fileName: ods.SSAValue
+    line: ods.SSAValue
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        integer: ods.Operand,
+        annotation: ods.Operand,
+        fileName: ods.Operand,
+        line: ods.Operand,
+        *,
+        res: ods.Attribute | None = None,
+    ) -> None:
+        self._build(
+            integer=integer,
+            annotation=annotation,
+            fileName=fileName,
+            line=line,
+            res=res,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"T": ods.Int, "P": ods.family("llvm.ptr")},
+            operands=[
+                ods.Slot("integer", "T"),
+                ods.Slot("annotation", "P"),
+                ods.Slot("fileName", "P"),
+                ods.Slot("line", _type("i32")),
+            ],
+            results=[ods.Slot("res", "T")],
+            traits=[Annotates(), _prelude.Unproven()],
+            intrinsics=[ods.Intrinsic("llvm.annotation")],
+        )
+
+
+intr_annotation = IntrAnnotationOp
+
+
+class IntrVarAnnotationOp(ods.GenericOp):
+    """`llvm.intr.var.annotation`"""
+
+    name = "llvm.intr.var.annotation"
+    val: ods.SSAValue
+    annotation: ods.SSAValue
+    fileName: ods.SSAValue
+    line: ods.SSAValue
+    attr: ods.SSAValue
+
+    def __init__(
+        self,
+        val: ods.Operand,
+        annotation: ods.Operand,
+        fileName: ods.Operand,
+        line: ods.Operand,
+        attr: ods.Operand,
+    ) -> None:
+        self._build(
+            val=val,
+            annotation=annotation,
+            fileName=fileName,
+            line=line,
+            attr=attr,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"P": ods.family("llvm.ptr")},
+            operands=[
+                ods.Slot("val", ods.family("llvm.ptr")),
+                ods.Slot("annotation", "P"),
+                ods.Slot("fileName", "P"),
+                ods.Slot("line", _type("i32")),
+                ods.Slot("attr", "P"),
+            ],
+            traits=[Annotates(), _prelude.Unproven()],
+            intrinsics=[ods.Intrinsic("llvm.var.annotation")],
+        )
+
+
+intr_var_annotation = IntrVarAnnotationOp
+
+
+class IntrPtrAnnotationOp(ods.GenericOp):
+    """`llvm.intr.ptr.annotation`"""
+
+    name = "llvm.intr.ptr.annotation"
+    ptr: ods.SSAValue
+    annotation: ods.SSAValue
+    fileName: ods.SSAValue
+    line: ods.SSAValue
+    attr: ods.SSAValue
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        ptr: ods.Operand,
+        annotation: ods.Operand,
+        fileName: ods.Operand,
+        line: ods.Operand,
+        attr: ods.Operand,
+        *,
+        res: ods.Attribute | None = None,
+    ) -> None:
+        self._build(
+            ptr=ptr,
+            annotation=annotation,
+            fileName=fileName,
+            line=line,
+            attr=attr,
+            res=res,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"T": ods.family("llvm.ptr"), "P": ods.family("llvm.ptr")},
+            operands=[
+                ods.Slot("ptr", "T"),
+                ods.Slot("annotation", "P"),
+                ods.Slot("fileName", "P"),
+                ods.Slot("line", _type("i32")),
+                ods.Slot("attr", "P"),
+            ],
+            results=[ods.Slot("res", "T")],
+            traits=[Annotates(), _prelude.Unproven()],
+            intrinsics=[ods.Intrinsic("llvm.ptr.annotation")],
+        )
+
+
+intr_ptr_annotation = IntrPtrAnnotationOp

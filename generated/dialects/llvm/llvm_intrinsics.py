@@ -18,6 +18,40 @@ _llvm = DIALECT.use("llvm")
 _prelude = DIALECT.use("prelude")
 
 
+@ods.stored("i64")
+class RoundingMode(ods.Enum):
+    """The cases of RoundingMode."""
+
+    towardzero = 0
+    tonearest = 1
+    upward = 2
+    downward = 3
+    tonearestaway = 4
+    dynamic = 7
+
+
+_RoundingModeName = _typing.Literal[
+    "towardzero",
+    "tonearest",
+    "upward",
+    "downward",
+    "tonearestaway",
+    "dynamic",
+]
+
+
+@ods.stored("i64")
+class FloatExceptions(ods.Enum):
+    """The cases of FloatExceptions."""
+
+    ignore = 0
+    maytrap = 1
+    strict = 2
+
+
+_FloatExceptionsName = _typing.Literal["ignore", "maytrap", "strict"]
+
+
 class Formless(ods.Trait):
     """Stock MLIR has only the generic form for it."""
 
@@ -3629,6 +3663,365 @@ class IntrIsFpclassOp(ods.GenericOp):
 
 
 intr_is_fpclass = IntrIsFpclassOp
+
+
+class IntrExperimentalConstrainedUitofpOp(ods.Op):
+    """`llvm.intr.experimental.constrained.uitofp`"""
+
+    name = "llvm.intr.experimental.constrained.uitofp"
+    arg: ods.SSAValue
+    roundingmode: RoundingMode
+    fpExceptionBehavior: FloatExceptions
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        arg: ods.Operand,
+        roundingmode: RoundingMode | _RoundingModeName,
+        fpExceptionBehavior: FloatExceptions | _FloatExceptionsName,
+        *,
+        res: ods.Attribute,
+    ) -> None:
+        self._build(
+            arg=arg,
+            roundingmode=roundingmode,
+            fpExceptionBehavior=fpExceptionBehavior,
+            res=res,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"A": ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))},
+            operands=[ods.Slot("arg", "A")],
+            attributes=[
+                ods.Attr("roundingmode", ods.kind_of(RoundingMode)),
+                ods.Attr("fpExceptionBehavior", ods.kind_of(FloatExceptions)),
+            ],
+            results=[
+                ods.Slot(
+                    "res",
+                    ods.union(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.vector_of(
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                            rank=1,
+                        ),
+                    ),
+                ),
+            ],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            format="$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.experimental.constrained.uitofp",
+                    arguments=lambda op: (
+                        op.arg,
+                        ods.text("round.", op.roundingmode),
+                        ods.text("fpexcept.", op.fpExceptionBehavior),
+                    ),
+                ),
+            ],
+        )
+
+
+intr_experimental_constrained_uitofp = IntrExperimentalConstrainedUitofpOp
+
+
+class IntrExperimentalConstrainedSitofpOp(ods.Op):
+    """`llvm.intr.experimental.constrained.sitofp`"""
+
+    name = "llvm.intr.experimental.constrained.sitofp"
+    arg: ods.SSAValue
+    roundingmode: RoundingMode
+    fpExceptionBehavior: FloatExceptions
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        arg: ods.Operand,
+        roundingmode: RoundingMode | _RoundingModeName,
+        fpExceptionBehavior: FloatExceptions | _FloatExceptionsName,
+        *,
+        res: ods.Attribute,
+    ) -> None:
+        self._build(
+            arg=arg,
+            roundingmode=roundingmode,
+            fpExceptionBehavior=fpExceptionBehavior,
+            res=res,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={"A": ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))},
+            operands=[ods.Slot("arg", "A")],
+            attributes=[
+                ods.Attr("roundingmode", ods.kind_of(RoundingMode)),
+                ods.Attr("fpExceptionBehavior", ods.kind_of(FloatExceptions)),
+            ],
+            results=[
+                ods.Slot(
+                    "res",
+                    ods.union(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.vector_of(
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                            rank=1,
+                        ),
+                    ),
+                ),
+            ],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            format="$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.experimental.constrained.sitofp",
+                    arguments=lambda op: (
+                        op.arg,
+                        ods.text("round.", op.roundingmode),
+                        ods.text("fpexcept.", op.fpExceptionBehavior),
+                    ),
+                ),
+            ],
+        )
+
+
+intr_experimental_constrained_sitofp = IntrExperimentalConstrainedSitofpOp
+
+
+class IntrExperimentalConstrainedFptruncOp(ods.Op):
+    """`llvm.intr.experimental.constrained.fptrunc`"""
+
+    name = "llvm.intr.experimental.constrained.fptrunc"
+    arg: ods.SSAValue
+    roundingmode: RoundingMode
+    fpExceptionBehavior: FloatExceptions
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        arg: ods.Operand,
+        roundingmode: RoundingMode | _RoundingModeName,
+        fpExceptionBehavior: FloatExceptions | _FloatExceptionsName,
+        *,
+        res: ods.Attribute,
+    ) -> None:
+        self._build(
+            arg=arg,
+            roundingmode=roundingmode,
+            fpExceptionBehavior=fpExceptionBehavior,
+            res=res,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            generics={
+                "A": ods.union(
+                    ods.union(
+                        _type("f16"),
+                        _type("bf16"),
+                        _type("f32"),
+                        _type("f64"),
+                        _type("f80"),
+                        _type("f128"),
+                        _type("!llvm.ppc_fp128"),
+                    ),
+                    ods.vector_of(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        rank=1,
+                    ),
+                ),
+            },
+            operands=[ods.Slot("arg", "A")],
+            attributes=[
+                ods.Attr("roundingmode", ods.kind_of(RoundingMode)),
+                ods.Attr("fpExceptionBehavior", ods.kind_of(FloatExceptions)),
+            ],
+            results=[
+                ods.Slot(
+                    "res",
+                    ods.union(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.vector_of(
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                            rank=1,
+                        ),
+                    ),
+                ),
+            ],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            format="$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.experimental.constrained.fptrunc",
+                    arguments=lambda op: (
+                        op.arg,
+                        ods.text("round.", op.roundingmode),
+                        ods.text("fpexcept.", op.fpExceptionBehavior),
+                    ),
+                ),
+            ],
+        )
+
+
+intr_experimental_constrained_fptrunc = IntrExperimentalConstrainedFptruncOp
+
+
+class IntrExperimentalConstrainedFpextOp(ods.Op):
+    """`llvm.intr.experimental.constrained.fpext`"""
+
+    name = "llvm.intr.experimental.constrained.fpext"
+    arg: ods.SSAValue
+    fpExceptionBehavior: FloatExceptions
+    res: ods.OpResult
+
+    def __init__(
+        self,
+        arg: ods.Operand,
+        fpExceptionBehavior: FloatExceptions | _FloatExceptionsName,
+        *,
+        res: ods.Attribute,
+    ) -> None:
+        self._build(arg=arg, fpExceptionBehavior=fpExceptionBehavior, res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            operands=[
+                ods.Slot(
+                    "arg",
+                    ods.union(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.vector_of(
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                            rank=1,
+                        ),
+                    ),
+                ),
+            ],
+            attributes=[ods.Attr("fpExceptionBehavior", ods.kind_of(FloatExceptions))],
+            results=[
+                ods.Slot(
+                    "res",
+                    ods.union(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.vector_of(
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                            rank=1,
+                        ),
+                    ),
+                ),
+            ],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            format="$arg $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.experimental.constrained.fpext",
+                    arguments=lambda op: (
+                        op.arg,
+                        ods.text("fpexcept.", op.fpExceptionBehavior),
+                    ),
+                ),
+            ],
+        )
+
+
+intr_experimental_constrained_fpext = IntrExperimentalConstrainedFpextOp
 
 
 class IntrVectorReduceAddOp(ods.GenericOp):

@@ -34,14 +34,14 @@ _directive_NoEdges = ods.Extern(
 _directive_Handlers = ods.Extern(
     "Handlers",
     "odsgen.dialects.llvm.syntax:Handlers",
-    "llvm_jumps.ods:35:11",
+    "llvm_jumps.ods:36:11",
     globals(),
 )
 
 _directive_Edges = ods.Extern(
     "Edges",
     "odsgen.dialects.llvm.syntax:Edges",
-    "llvm_jumps.ods:74:11",
+    "llvm_jumps.ods:82:11",
     globals(),
 )
 
@@ -96,6 +96,10 @@ def _def_cleaning(is_cleanup: ods.Anything) -> ods.Anything:
 
 def _def_handlers(caught: ods.Anything) -> ods.Anything:
     return ods.join(tuple(_def_handler(each) for each in caught), " ")
+
+
+def _def_labels(blocks: ods.Anything) -> ods.Anything:
+    return ods.join(tuple(ods.text("label ", block) for block in blocks))
 
 
 class InvokeOp(ods.Op):
@@ -219,7 +223,13 @@ class InvokeOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.present(op.callee)
                     or ods.present(
-                        ods.lookup(ods.operation(op), op.callee, "llvm.func")
+                        ods.lookup(
+                            ods.operation(op),
+                            op.callee,
+                            "llvm.func",
+                            "llvm.mlir.ifunc",
+                            "llvm.mlir.alias",
+                        )
                     ),
                     "",
                 ),
@@ -406,7 +416,7 @@ intr_eh_typeid_for = IntrEhTypeidForOp
 
 
 class BlocktagOp(ods.Op):
-    """`llvm.blocktag`"""
+    """Gives its block the number by which `blockaddress` finds it."""
 
     name = "llvm.blocktag"
     tag: BlocktagAttr
@@ -419,7 +429,13 @@ class BlocktagOp(ods.Op):
         return ods.Spec(
             DIALECT,
             attributes=[ods.Attr("tag", ods.OfDialect(lambda: BlocktagAttr))],
+            traits=[_llvm.LeftOut()],
             format="$tag attr-dict",
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text("; ", ods.op_name(ods.operation(op))),
+                ),
+            ],
         )
 
 
@@ -444,8 +460,28 @@ class BlockaddressOp(ods.Op):
                 ods.Attr("block_addr", ods.OfDialect(lambda: BlockaddressAttr)),
             ],
             results=[ods.Slot("res", ods.family("llvm.ptr"))],
-            traits=[ods.Pure()],
+            traits=[ods.Pure(), _llvm.Immediate()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.op_name(
+                        ods.lookup(ods.operation(op), op.block_addr.function)
+                    )
+                    == "llvm.func",
+                    lambda op: ods.text("@", op.block_addr.function, " is no function"),
+                ),
+            ],
             format="$block_addr attr-dict `:` type($res)",
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "blockaddress(",
+                        _llvm._extern_global(op.block_addr.function),
+                        ", %tag",
+                        op.block_addr.tag.id,
+                        ")",
+                    ),
+                ),
+            ],
         )
 
 
@@ -492,6 +528,17 @@ class IndirectbrOp(ods.Op):
             traits=[ods.Terminator()],
             format="$addr `:` type($addr) `,` custom<Edges>($destinations, $succOperands, type($succOperands)) attr-dict",
             directives={"Edges": _directive_Edges},
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "indirectbr ",
+                        _llvm._def_typed(op.addr),
+                        ", [",
+                        _def_labels(op.destinations),
+                        "]",
+                    ),
+                ),
+            ],
         )
 
 

@@ -90,6 +90,22 @@ class MlirModuleFlagAttr(ods.DialectAttribute):
         )
 
 
+def _def_are_structors(
+    functions: ods.Anything,
+    priorities: ods.Anything,
+    data: ods.Anything,
+) -> ods.Anything:
+    return (
+        ods.length(priorities) == ods.length(functions)
+        and ods.length(data) == ods.length(functions)
+        and ods.all_true(
+            ods.is_kind(each, ods.FLAT_SYMBOL)
+            or ods.is_kind(each, ods.OfDialect(lambda: _llvm.ZeroAttr))
+            for each in data
+        )
+    )
+
+
 class ModuleFlagsOp(ods.Op):
     """`llvm.module_flags`"""
 
@@ -253,8 +269,173 @@ class MlirAliasOp(ods.Op):
 mlir_alias = MlirAliasOp
 
 
+class MlirIfuncOp(ods.Op):
+    """A function whose address `resolver` gives when the program is loaded."""
+
+    name = "llvm.mlir.ifunc"
+    sym_name: str
+    i_func_type: ods.Attribute
+    resolver: str
+    resolver_type: ods.Attribute
+    linkage: _llvm_types.Linkage
+    dso_local: bool
+    address_space: int
+    unnamed_addr: _llvm_types.UnnamedAddr
+    visibility_: _llvm_types.Visibility
+
+    def __init__(
+        self,
+        sym_name: str,
+        i_func_type: ods.Attribute,
+        resolver: str,
+        resolver_type: ods.Attribute,
+        linkage: _llvm_types.Linkage | _llvm_types._LinkageName | None = None,
+        dso_local: bool = False,
+        address_space: int = 0,
+        unnamed_addr: (
+            _llvm_types.UnnamedAddr | _llvm_types._UnnamedAddrName | None
+        ) = None,
+        visibility_: _llvm_types.Visibility | _llvm_types._VisibilityName | None = None,
+    ) -> None:
+        self._build(
+            sym_name=sym_name,
+            i_func_type=i_func_type,
+            resolver=resolver,
+            resolver_type=resolver_type,
+            linkage=linkage,
+            dso_local=dso_local,
+            address_space=address_space,
+            unnamed_addr=unnamed_addr,
+            visibility_=visibility_,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            attributes=[
+                ods.Attr("sym_name", ods.SYMBOL_NAME),
+                ods.Attr("i_func_type", ods.OfType(ods.family("llvm.func"))),
+                ods.Attr("resolver", ods.FLAT_SYMBOL),
+                ods.Attr("resolver_type", ods.OfType()),
+                ods.Attr(
+                    "linkage",
+                    ods.kind_of(_llvm.Linkage),
+                    default=_llvm.Linkage.external,
+                ),
+                ods.Attr("dso_local", ods.UNIT),
+                ods.Attr("address_space", ods.Number(_type("i32")), default=0),
+                ods.Attr(
+                    "unnamed_addr",
+                    ods.kind_of(_llvm.UnnamedAddr),
+                    default=_llvm.UnnamedAddr.named,
+                ),
+                ods.Attr(
+                    "visibility_",
+                    ods.kind_of(_llvm.Visibility),
+                    default=_llvm.Visibility.default,
+                ),
+            ],
+            traits=[ods.Symbol()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.let(
+                        ods.lookup(
+                            ods.operation(op),
+                            op.resolver,
+                            "llvm.func",
+                            "llvm.mlir.alias",
+                        ),
+                        lambda chooser: ods.op_name(chooser) != "llvm.func"
+                        or not ods.member(ods.member(chooser, "body"), "is_empty")
+                        and ods.isa(
+                            ods.member(ods.member(chooser, "function_type"), "result"),
+                            ods.family("llvm.ptr"),
+                        ),
+                    ),
+                    lambda op: ods.text(
+                        "@", op.resolver, " must have a body, and return a pointer"
+                    ),
+                ),
+                ods.Check(
+                    lambda op: op.resolver_type == _type("!llvm.ptr"),
+                    "the type of a resolver is !llvm.ptr",
+                ),
+                ods.Check(
+                    lambda op: not ods.contains(
+                        (
+                            _llvm.Linkage.available_externally,
+                            _llvm.Linkage.appending,
+                            _llvm.Linkage.extern_weak,
+                            _llvm.Linkage.common,
+                        ),
+                        op.linkage,
+                    ),
+                    lambda op: ods.text("it cannot be `", op.linkage, "`"),
+                ),
+            ],
+            format="custom<GlobalLinked>($linkage, $visibility_) ($unnamed_addr^)? $sym_name `:` $i_func_type `,` $resolver_type $resolver attr-dict",
+            directives={"GlobalLinked": _llvm._directive_GlobalLinked},
+        )
+
+
+mlir_ifunc = MlirIfuncOp
+
+
+class DsoLocalEquivalentOp(ods.Op):
+    """An address in this library that does what the function does."""
+
+    name = "llvm.dso_local_equivalent"
+    function_name: str
+    res: ods.OpResult
+
+    def __init__(self, function_name: str, *, res: ods.Attribute) -> None:
+        self._build(function_name=function_name, res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            DIALECT,
+            attributes=[ods.Attr("function_name", ods.SYMBOL)],
+            results=[ods.Slot("res", ods.family("llvm.ptr"))],
+            traits=[ods.Pure(), _llvm.Immediate()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.function_name)
+                    or ods.present(
+                        ods.lookup(
+                            ods.operation(op),
+                            op.function_name,
+                            "llvm.func",
+                            "llvm.mlir.alias",
+                        )
+                    ),
+                    "",
+                ),
+                ods.Check(
+                    lambda op: ods.member(
+                        ods.lookup(ods.operation(op), op.function_name), "linkage"
+                    )
+                    != _llvm.Linkage.extern_weak,
+                    lambda op: ods.text("@", op.function_name, " may be absent"),
+                ),
+            ],
+            format="$function_name attr-dict `:` type($res)",
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "dso_local_equivalent ", _llvm._extern_global(op.function_name)
+                    ),
+                ),
+            ],
+        )
+
+
+dso_local_equivalent = DsoLocalEquivalentOp
+
+
 class MlirGlobalCtorsOp(ods.Op):
-    """`llvm.mlir.global_ctors`"""
+    """Functions that run as the program starts, the lowest priority first."""
 
     name = "llvm.mlir.global_ctors"
     ctors: tuple[str, ...]
@@ -280,6 +461,16 @@ class MlirGlobalCtorsOp(ods.Op):
                 ),
                 ods.Attr("data", ods.Array(ods.ATTRIBUTE, dense=False)),
             ],
+            checks=[
+                ods.Check(
+                    lambda op: _def_are_structors(op.ctors, op.priorities, op.data)
+                    and ods.all_true(
+                        ods.op_name(ods.lookup(ods.operation(op), each)) == "llvm.func"
+                        for each in op.ctors
+                    ),
+                    "it needs functions, each with a priority, and a symbol or #llvm.zero for its data",
+                ),
+            ],
             format="`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
         )
 
@@ -288,7 +479,7 @@ mlir_global_ctors = MlirGlobalCtorsOp
 
 
 class MlirGlobalDtorsOp(ods.Op):
-    """`llvm.mlir.global_dtors`"""
+    """Functions that run as the program ends, the lowest priority last."""
 
     name = "llvm.mlir.global_dtors"
     dtors: tuple[str, ...]
@@ -313,6 +504,16 @@ class MlirGlobalDtorsOp(ods.Op):
                     "priorities", ods.Array(ods.Number(_type("i32")), dense=False)
                 ),
                 ods.Attr("data", ods.Array(ods.ATTRIBUTE, dense=False)),
+            ],
+            checks=[
+                ods.Check(
+                    lambda op: _def_are_structors(op.dtors, op.priorities, op.data)
+                    and ods.all_true(
+                        ods.op_name(ods.lookup(ods.operation(op), each)) == "llvm.func"
+                        for each in op.dtors
+                    ),
+                    "it needs functions, each with a priority, and a symbol or #llvm.zero for its data",
+                ),
             ],
             format="`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
         )

@@ -113,14 +113,6 @@ class LoadOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.T),
                     lambda op: ods.text(
                         op.T,
@@ -128,6 +120,17 @@ class LoadOp(ods.Op):
                         ods.rank(op.T),
                         " indices, not ",
                         ods.length(op.indices),
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -203,14 +206,6 @@ class StoreOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.T),
                     lambda op: ods.text(
                         op.T,
@@ -218,6 +213,17 @@ class StoreOp(ods.Op):
                         ods.rank(op.T),
                         " indices, not ",
                         ods.length(op.indices),
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],

@@ -168,14 +168,6 @@ class AllocOp(ods.Op):
             effects=[ods.Effect("allocates", "memref")],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: _def_has_sizes(op.T, op.dynamicSizes),
                     lambda op: ods.text(
                         op.T,
@@ -195,6 +187,17 @@ class AllocOp(ods.Op):
                         _extern_layout_symbols(op.T),
                         " symbols, not ",
                         ods.length(op.symbolOperands),
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -273,14 +276,6 @@ class AllocaOp(ods.Op):
             effects=[ods.Effect("allocates", "memref")],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: _def_has_sizes(op.T, op.dynamicSizes),
                     lambda op: ods.text(
                         op.T,
@@ -306,6 +301,17 @@ class AllocaOp(ods.Op):
                     lambda op: ods.op_name(ods.parent(ods.operation(op)))
                     != "builtin.module",
                     "it needs a function, whose stack it is on",
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
@@ -440,14 +446,6 @@ class ReallocOp(ods.Op):
             ],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.elem(op.A) == ods.elem(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their elements differ"
@@ -479,6 +477,17 @@ class ReallocOp(ods.Op):
                         ods.count(ods.shape(op.B), ods.DYNAMIC),
                         " sizes, not ",
                         ods.length(op.dynamicResultSize),
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],

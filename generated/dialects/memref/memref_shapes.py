@@ -408,11 +408,12 @@ class AssumeAlignmentOp(ods.Op):
                     "strides": lambda op: (),
                 },
             },
-            checks=[
+            target_checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
                     lambda op: ods.text(
                         "the alignment must be a power of two, not ", op.alignment
                     ),

@@ -236,14 +236,6 @@ class LoadOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
                         op.base.type,
@@ -272,6 +264,17 @@ class LoadOp(ods.Op):
                     or _def_is_contiguous(op.base.type, op.T),
                     lambda op: ods.text(
                         "the last stride of ", op.base.type, " must be 1"
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -369,14 +372,6 @@ class StoreOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
                         op.base.type,
@@ -405,6 +400,17 @@ class StoreOp(ods.Op):
                     or _def_is_contiguous(op.base.type, op.T),
                     lambda op: ods.text(
                         "the last stride of ", op.base.type, " must be 1"
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -502,14 +508,6 @@ class MaskedloadOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
                         op.base.type,
@@ -527,6 +525,17 @@ class MaskedloadOp(ods.Op):
                     lambda op: ods.elem(op.T) == ods.elem(op.base.type),
                     lambda op: ods.text(
                         op.T, " and ", op.base.type, " differ in their elements' type"
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -619,14 +628,6 @@ class MaskedstoreOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
                         op.base.type,
@@ -644,6 +645,17 @@ class MaskedstoreOp(ods.Op):
                     lambda op: ods.elem(op.T) == ods.elem(op.base.type),
                     lambda op: ods.text(
                         op.T, " and ", op.base.type, " differ in their elements' type"
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -719,14 +731,6 @@ class ExpandloadOp(ods.Op):
             effects=[ods.Effect("reads", "base")],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
                         op.base.type,
@@ -749,6 +753,17 @@ class ExpandloadOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.scalable(op.T),
                     lambda op: ods.text("it cannot take the scalable ", op.T),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
@@ -825,14 +840,6 @@ class CompressstoreOp(ods.Op):
             effects=[ods.Effect("writes", "base")],
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
                         op.base.type,
@@ -855,6 +862,17 @@ class CompressstoreOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.scalable(op.T),
                     lambda op: ods.text("it cannot take the scalable ", op.T),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)",
@@ -968,14 +986,6 @@ class GatherOp(ods.Op):
             },
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.rank(op.T) > 0,
                     lambda op: ods.text(op.T, " needs at least one dimension"),
                 ),
@@ -999,6 +1009,17 @@ class GatherOp(ods.Op):
                     lambda op: ods.mask(op.indices.type) == ods.mask(op.T),
                     lambda op: ods.text(
                         op.indices.type, " and ", op.T, " differ in their shape"
+                    ),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -1123,14 +1144,6 @@ class ScatterOp(ods.Op):
             interfaces={_prelude.DestinationStyle: {"inits": lambda op: (op.base,)}},
             checks=[
                 ods.Check(
-                    lambda op: not ods.present(op.alignment)
-                    or op.alignment > 0
-                    and ods.popcount(op.alignment) == 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.rank(op.T) > 0,
                     lambda op: ods.text(op.T, " needs at least one dimension"),
                 ),
@@ -1160,6 +1173,17 @@ class ScatterOp(ods.Op):
                     lambda op: ods.types_of(op.result)
                     == ((op.base.type,) if ods.isa(op.base.type, ods.Tensor) else ()),
                     "it gives a tensor of the type that it takes, and nothing for a memref",
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: not _llvm._def_is_compiled()
+                    or not ods.present(op.alignment)
+                    or op.alignment >= 0
+                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
                 ),
             ],
             format="$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",

@@ -60,11 +60,3 @@ def test_an_exception_is_caught(tmp_path):
     done = odsgen("compile", "-", "--emit=obj", "-o", str(tmp_path / "f.o"), input=text)
     assert done.status == 0, done.messages
     assert linked_and_run(tmp_path, "f.o") == 10 + 100
-
-
-def test_what_is_not_compiled_is_refused_at_its_line():
-    text = imported("rare.ll", "-O0")
-    line = next(
-        at for at, line in enumerate(text.split("\n"), 1) if "blockaddress" in line
-    )
-    assert f"<stdin>:{line}:" in odsgen("compile", "-", input=text).messages

@@ -1,4 +1,4 @@
-// RUN: odsgen opt %s --split-input-file --verify-diagnostics
+// RUN: odsgen opt %s --target x86_64 --split-input-file --verify-diagnostics
 
 // expected-error @below {{a function without a body cannot be `internal`}}
 llvm.func internal @f()

@@ -1,3 +1,5 @@
+"""The `gpu` dialect. Its directives are in `syntax`, and its externs in `kernels`."""
+
 from typing import TYPE_CHECKING
 
 from odsgen.dialects._forwarding import forward

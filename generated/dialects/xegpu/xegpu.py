@@ -9,64 +9,72 @@ from odsgen.generator.runtime import ods
 
 ods.require_format(2, globals())
 
-DIALECT = ods.dialect_at("..xegpu", globals())
+DIALECT = ods.dialect_at("...xegpu", globals())
 _type = DIALECT.literal
 _prelude = DIALECT.use("prelude")
+_xegpu = DIALECT.use("xegpu")
 _llvm = DIALECT.use("llvm")
 
 _directive_BlockOptions = ods.Extern(
     "BlockOptions",
     "odsgen.dialects.xegpu:BlockOptions",
-    "xegpu.ods:21:11",
+    "xegpu.ods:29:11",
+    globals(),
+)
+
+_directive_ScatterOptions = ods.Extern(
+    "ScatterOptions",
+    "odsgen.dialects.xegpu:ScatterOptions",
+    "xegpu.ods:38:11",
     globals(),
 )
 
 _directive_Options = ods.Extern(
     "Options",
     "odsgen.dialects.xegpu:Options",
-    "xegpu.ods:50:11",
+    "xegpu.ods:46:11",
     globals(),
 )
 
 _directive_Offsets = ods.Extern(
     "Offsets",
     "odsgen.dialects.xegpu:Offsets",
-    "xegpu.ods:73:11",
+    "xegpu.ods:99:11",
     globals(),
 )
 
 _extern_lower_create = ods.Extern(
     "lower_create",
     "odsgen.compiler.passes.lanes.blocks:create",
-    "xegpu.ods:78:8",
+    "xegpu.ods:104:8",
     globals(),
 )
 
 _extern_lower_update = ods.Extern(
     "lower_update",
     "odsgen.compiler.passes.lanes.blocks:update",
-    "xegpu.ods:79:8",
+    "xegpu.ods:105:8",
     globals(),
 )
 
 _extern_lower_load = ods.Extern(
     "lower_load",
     "odsgen.compiler.passes.lanes.blocks:load",
-    "xegpu.ods:80:8",
+    "xegpu.ods:106:8",
     globals(),
 )
 
 _extern_lower_store = ods.Extern(
     "lower_store",
     "odsgen.compiler.passes.lanes.blocks:store",
-    "xegpu.ods:81:8",
+    "xegpu.ods:107:8",
     globals(),
 )
 
 _extern_lower_dpas = ods.Extern(
     "lower_dpas",
     "odsgen.compiler.passes.lanes.products:dpas",
-    "xegpu.ods:82:8",
+    "xegpu.ods:108:8",
     globals(),
 )
 
@@ -93,15 +101,31 @@ _CachePolicyName = _typing.Literal[
 ]
 
 
-@ods.stored("i32", spellings={"global_": "global"})
+@ods.stored("#xegpu.memory_space", spellings={"global_": "global"}, format="$value")
 class MemorySpace(ods.Enum):
-    """The cases of MemorySpace."""
+    """`slm` is the memory that a workgroup shares."""
 
     global_ = 0
     slm = 3
 
 
 _MemorySpaceName = _typing.Literal["global", "slm"]
+
+
+class OnBlock(ods.Trait):
+    """A trait."""
+
+
+class InItsSpace(ods.Trait):
+    """A trait."""
+
+
+class ReadHints(ods.Trait):
+    """A trait."""
+
+
+class WriteHints(ods.Trait):
+    """A trait."""
 
 
 class TakesOffsets(ods.Trait):
@@ -145,7 +169,7 @@ class BlockTdescAttrAttr(ods.DialectAttribute):
                     "array_length",
                     ods.Number(_type("i64")),
                     default=1,
-                    allowed=lambda op: ods.between(1, 64),
+                    allowed=lambda op: ods.between(1, 65536),
                 ),
                 ods.Attr("boundary_check", ods.BOOL, default=True),
             ],
@@ -154,136 +178,56 @@ class BlockTdescAttrAttr(ods.DialectAttribute):
         )
 
 
-class LayoutAttr(ods.DialectAttribute):
-    """How a block is dealt out.
+class ScatterTdescAttrAttr(ods.DialectAttribute):
+    """Each lane has an address of its own, and moves `chunk_size` elements there."""
 
-    The lanes stand in a grid of `lane_layout`. Each takes a patch of `lane_data`, and the grid is
-    repeated until the block is covered. `order` lists the grid's dimensions, the fastest first.
-    """
-
-    name = "xegpu.layout"
-    sg_layout: tuple[int, ...] | None
-    sg_data: tuple[int, ...] | None
-    inst_data: tuple[int, ...] | None
-    lane_layout: tuple[int, ...] | None
-    lane_data: tuple[int, ...] | None
-    order: tuple[int, ...] | None
+    name = "xegpu.scatter_tdesc_attr"
+    memory_space: MemorySpace
+    chunk_size: int
 
     def __init__(
         self,
-        sg_layout: ods.Sequence[int] | None = None,
-        sg_data: ods.Sequence[int] | None = None,
-        inst_data: ods.Sequence[int] | None = None,
-        lane_layout: ods.Sequence[int] | None = None,
-        lane_data: ods.Sequence[int] | None = None,
-        order: ods.Sequence[int] | None = None,
+        memory_space: MemorySpace | _MemorySpaceName | None = None,
+        chunk_size: int = 1,
     ) -> None:
-        self._build(
-            sg_layout=sg_layout,
-            sg_data=sg_data,
-            inst_data=inst_data,
-            lane_layout=lane_layout,
-            lane_data=lane_data,
-            order=order,
-        )
+        self._build(memory_space=memory_space, chunk_size=chunk_size)
 
     @staticmethod
     def _define() -> ods.AttributeSpec:
         return ods.AttributeSpec(
             parameters=[
                 ods.Attr(
-                    "sg_layout",
-                    ods.Array(ods.Number(_type("i32"))),
-                    optional=True,
-                    allowed=lambda op: ods.between(1, 65536),
+                    "memory_space",
+                    ods.kind_of(MemorySpace),
+                    default=MemorySpace.global_,
                 ),
                 ods.Attr(
-                    "sg_data",
-                    ods.Array(ods.Number(_type("i32"))),
-                    optional=True,
+                    "chunk_size",
+                    ods.Number(_type("i64")),
+                    default=1,
                     allowed=lambda op: ods.between(1, 65536),
-                ),
-                ods.Attr(
-                    "inst_data",
-                    ods.Array(ods.Number(_type("i32"))),
-                    optional=True,
-                    allowed=lambda op: ods.between(1, 65536),
-                ),
-                ods.Attr(
-                    "lane_layout",
-                    ods.Array(ods.Number(_type("i32"))),
-                    optional=True,
-                    allowed=lambda op: ods.between(1, 65536),
-                ),
-                ods.Attr(
-                    "lane_data",
-                    ods.Array(ods.Number(_type("i32"))),
-                    optional=True,
-                    allowed=lambda op: ods.between(1, 65536),
-                ),
-                ods.Attr("order", ods.Array(ods.Number(_type("i32"))), optional=True),
-            ],
-            checks=[
-                ods.Check(
-                    lambda op: ods.present(op.sg_layout)
-                    or ods.present(op.inst_data)
-                    or ods.present(op.lane_layout),
-                    "it needs `sg_layout`, `inst_data` or `lane_layout`",
-                ),
-                ods.Check(
-                    lambda op: (
-                        ods.present(op.lane_layout) or not ods.present(op.lane_data)
-                    )
-                    and (ods.present(op.sg_layout) or not ods.present(op.sg_data)),
-                    "data needs a layout to go with it",
-                ),
-                ods.Check(
-                    lambda op: ods.all_true(
-                        not ods.present(part)
-                        or ods.length(part)
-                        == ods.most(
-                            ods.length(op.sg_layout),
-                            ods.length(op.inst_data),
-                            ods.length(op.lane_layout),
-                        )
-                        for part in (
-                            op.sg_layout,
-                            op.sg_data,
-                            op.inst_data,
-                            op.lane_layout,
-                            op.lane_data,
-                            op.order,
-                        )
-                    ),
-                    "all its lists must have one length",
-                ),
-                ods.Check(
-                    lambda op: ods.all_true(
-                        ods.contains(op.order, d)
-                        for d in ods.indices(ods.length(op.order))
-                    ),
-                    "`order` must list each dimension once",
                 ),
             ],
-            format="`<` struct(params) `>`",
+            format="`<` custom<ScatterOptions>($memory_space, $chunk_size) `>`",
+            directives={"ScatterOptions": _directive_ScatterOptions},
         )
 
 
 class TensorDescType(ods.DialectType):
-    """A block of memory. All the lanes share it, and it is never distributed."""
+    """A block of memory, which all the lanes share and is never distributed; or scattered chunks."""
 
     name = "xegpu.tensor_desc"
     shape: tuple[int, ...]
     elem: ods.Attribute
-    encoding: BlockTdescAttrAttr | None
-    layout: LayoutAttr | None
+    encoding: ods.Attribute | None
+    layout: ods.Attribute | None
 
     def __init__(
         self,
         shape: ods.Sequence[int],
         elem: ods.Attribute,
-        encoding: BlockTdescAttrAttr | None = None,
-        layout: LayoutAttr | None = None,
+        encoding: ods.Anything | None = None,
+        layout: ods.Attribute | None = None,
     ) -> None:
         self._build(shape=shape, elem=elem, encoding=encoding, layout=layout)
 
@@ -297,35 +241,55 @@ class TensorDescType(ods.DialectType):
                     ods.OfType(ods.union(ods.Int, ods.Signed, ods.Unsigned, ods.Float)),
                 ),
                 ods.Attr(
-                    "encoding", ods.OfDialect(lambda: BlockTdescAttrAttr), optional=True
+                    "encoding",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: BlockTdescAttrAttr),
+                        ods.OfDialect(lambda: ScatterTdescAttrAttr),
+                    ),
+                    optional=True,
                 ),
-                ods.Attr("layout", ods.OfDialect(lambda: LayoutAttr), optional=True),
+                ods.Attr("layout", ods.ATTRIBUTE, optional=True),
             ],
             traits=[_prelude.Uniform()],
             checks=[
                 ods.Check(
-                    lambda op: ods.contains(ods.between(1, 2), ods.length(op.shape))
+                    lambda op: ods.length(op.shape) > 0
                     and ods.all_true(size > 0 for size in op.shape),
                     lambda op: ods.text(
-                        "a block has one or two dimensions of fixed size, not ",
-                        op.shape,
+                        "a block has dimensions of fixed size, not ", op.shape
                     ),
                 ),
                 ods.Check(
-                    lambda op: not ods.present(op.encoding)
-                    or op.encoding.memory_space == MemorySpace.global_
+                    lambda op: not ods.is_kind(
+                        op.encoding, ods.OfDialect(lambda: BlockTdescAttrAttr)
+                    )
+                    or ods.member(op.encoding, "memory_space") == MemorySpace.global_
                     or ods.length(op.shape) == 1,
                     "a block in `slm` has one dimension",
                 ),
                 ods.Check(
-                    lambda op: not _def_has_lanes(op.layout)
-                    or ods.length(op.layout.lane_layout) == ods.length(op.shape)
-                    and ods.all_true(
-                        op.shape[d]
-                        % (op.layout.lane_layout[d] * _def_patch(op.layout, d))
-                        == 0
-                        for d in ods.indices(ods.length(op.shape))
+                    lambda op: ods.let(
+                        _def_chunk_of(op.encoding),
+                        lambda chunk: chunk == 1
+                        or ods.length(op.shape) > 1
+                        and op.shape[-1] == chunk
+                        and chunk % _def_per_word(op.elem) == 0,
                     ),
+                    "its chunks must be whole words, and the last of several dimensions",
+                ),
+                ods.Check(
+                    lambda op: _def_chunk_of(op.encoding) == 1
+                    or not _xegpu._def_has_lanes(op.layout)
+                    or not ods.present(ods.member(op.layout, "lane_data"))
+                    or ods.member(op.layout, "lane_data")[-1] % _def_per_word(op.elem)
+                    == 0,
+                    "each lane must take whole words of a chunk",
+                ),
+                ods.Check(
+                    lambda op: not ods.is_kind(
+                        op.layout, ods.OfDialect(lambda: _xegpu.LayoutAttr)
+                    )
+                    or _xegpu._def_deals_out(op.layout, op.shape),
                     lambda op: ods.text(
                         op.layout, " cannot deal out a block of ", op.shape
                     ),
@@ -339,12 +303,37 @@ class TensorDescType(ods.DialectType):
         )
 
 
-def _def_patch(dealt: ods.Anything, d: ods.Anything) -> ods.Anything:
-    return dealt.lane_data[d] if ods.present(dealt.lane_data) else 1
+def _def_space_of(Source: ods.Anything) -> ods.Anything:
+    return (
+        0
+        if not ods.isa(Source, ods.MemRef)
+        else (
+            3
+            if ods.memory_space(Source) == MemorySpace.slm
+            else (
+                ods.space(Source)
+                if ods.contains(ods.between(1, 16777215), ods.memory_space(Source))
+                else 0
+            )
+        )
+    )
 
 
-def _def_has_lanes(dealt: ods.Anything) -> ods.Anything:
-    return ods.present(dealt) and ods.present(dealt.lane_layout)
+def _def_chunk_of(encoding: ods.Anything) -> ods.Anything:
+    return (
+        ods.member(encoding, "chunk_size")
+        if ods.is_kind(encoding, ods.OfDialect(lambda: ScatterTdescAttrAttr))
+        else 1
+    )
+
+
+def _def_per_word(elem: ods.Anything) -> ods.Anything:
+    """How many elements make up 32 bits."""
+    return ods.most(1, ods.divide(32, ods.bits(elem)))
+
+
+def _def_is_scattered(D: ods.Anything) -> ods.Anything:
+    return ods.is_kind(ods.encoding(D), ods.OfDialect(lambda: ScatterTdescAttrAttr))
 
 
 def _def_fills(numbers: ods.Anything, operands_: ods.Anything) -> ods.Anything:
@@ -352,29 +341,33 @@ def _def_fills(numbers: ods.Anything, operands_: ods.Anything) -> ods.Anything:
 
 
 def _def_blocks(D: ods.Anything) -> ods.Anything:
-    return D.encoding.array_length if ods.present(D.encoding) else 1
-
-
-def _def_packed_shape(shape: ods.Anything, elem: ods.Anything) -> ods.Anything:
-    """A packed block holds 32 bits of each column together."""
     return (
-        ods.divide(shape[0], ods.divide(32, ods.bits(elem))),
-        shape[1],
-        ods.divide(32, ods.bits(elem)),
+        ods.member(D.encoding, "array_length")
+        if ods.is_kind(D.encoding, ods.OfDialect(lambda: BlockTdescAttrAttr))
+        else 1
     )
+
+
+def _def_packed_shape(shape: ods.Anything, word: ods.Anything) -> ods.Anything:
+    """A packed block holds `word` elements of each column together."""
+    return (ods.divide(shape[0], word), shape[1], word)
 
 
 def _def_whole(
     D: ods.Anything,
     is_transposed: ods.Anything,
-    is_packed: ods.Anything,
+    word: ods.Anything,
 ) -> ods.Anything:
-    """What the subgroup form loads or stores."""
+    """What the subgroup form loads or stores. `word` is 0 unless it is packed."""
     return ods.let(
         ods.backwards(D.shape) if is_transposed else D.shape,
         lambda turned: ods.vector(
             ((_def_blocks(D),) if _def_blocks(D) > 1 else ())
-            + (_def_packed_shape(turned, D.elem) if is_packed else turned),
+            + (
+                _def_packed_shape(turned, word)
+                if word > 0 and ods.length(turned) == 2
+                else turned
+            ),
             D.elem,
         ),
     )
@@ -392,7 +385,11 @@ def _def_fragment(Whole: ods.Anything, lanes: ods.Anything) -> ods.Anything:
 
 
 def _def_lanes_of(D: ods.Anything, otherwise: ods.Anything) -> ods.Anything:
-    return ods.product(D.layout.lane_layout) if _def_has_lanes(D.layout) else otherwise
+    return (
+        ods.product(ods.member(D.layout, "lane_layout"))
+        if _xegpu._def_has_lanes(D.layout)
+        else otherwise
+    )
 
 
 def _def_is_fragment(
@@ -440,8 +437,24 @@ def _def_forms(
     )
 
 
-def _def_turns(transpose: ods.Anything) -> ods.Anything:
-    return ods.present(transpose) and transpose == (1, 0)
+def _def_loaded(op_: ods.Anything) -> ods.Anything:
+    return ods.let(
+        ods.member(ods.member(op_, "value"), "type"),
+        lambda V: _def_whole(
+            ods.member(ods.member(op_, "TensorDesc"), "type"),
+            ods.present(ods.member(op_, "transpose"))
+            and ods.member(op_, "transpose") == (1, 0),
+            (
+                0
+                if not ods.member(op_, "packed")
+                else (
+                    ods.member(V, "shape")[-1]
+                    if ods.member(V, "rank") > 2
+                    else _def_per_word(ods.member(V, "elem"))
+                )
+            ),
+        ),
+    )
 
 
 def _def_depth(B: ods.Anything) -> ods.Anything:
@@ -496,10 +509,9 @@ class CreateNdTdescOp(ods.Op):
                         ods.memref_of(
                             ods.union(ods.Int, ods.Signed, ods.Unsigned, ods.Float)
                         ),
-                        _type("i32"),
-                        _type("i64"),
-                        _type("ui32"),
-                        _type("ui64"),
+                        ods.union(
+                            _type("i32"), _type("i64"), _type("ui32"), _type("ui64")
+                        ),
                     ),
                 ),
                 ods.Slot("offsets", _type("index"), arity="..."),
@@ -512,8 +524,25 @@ class CreateNdTdescOp(ods.Op):
                 ods.Attr("const_strides", ods.DIMS, optional=True),
             ],
             results=[ods.Slot("TensorDesc", "D")],
-            traits=[ods.Pure()],
+            traits=[ods.Pure(), OnBlock(), InItsSpace()],
             checks=[
+                ods.Check(
+                    lambda op: not _def_is_scattered(op.D),
+                    lambda op: ods.text(
+                        "it needs a block, but ", op.D, " is scattered"
+                    ),
+                ),
+                ods.Check(
+                    lambda op: _def_space_of(op.source.type)
+                    == (
+                        ods.ordinal(ods.member(op.D.encoding, "memory_space"))
+                        if ods.present(op.D.encoding)
+                        else 0
+                    ),
+                    lambda op: ods.text(
+                        op.source.type, " and ", op.D, " are in different memory spaces"
+                    ),
+                ),
                 ods.Check(
                     lambda op: _def_fills(op.const_offsets, ods.length(op.offsets))
                     and _def_fills(op.const_shape, ods.length(op.shape))
@@ -564,7 +593,7 @@ class CreateNdTdescOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="xegpu.ods:108:3",
+            place="xegpu.ods:134:3",
             replacement=lambda op: _extern_lower_create(
                 ods.operation(op), ods.rewriter()
             ),
@@ -610,8 +639,14 @@ class UpdateNdOffsetOp(ods.Op):
             ],
             attributes=[ods.Attr("const_offsets", ods.DIMS)],
             results=[ods.Slot("result", "D")],
-            traits=[ods.Pure(), TakesOffsets()],
+            traits=[ods.Pure(), TakesOffsets(), OnBlock()],
             checks=[
+                ods.Check(
+                    lambda op: not _def_is_scattered(op.D),
+                    lambda op: ods.text(
+                        "it needs a block, but ", op.D, " is scattered"
+                    ),
+                ),
                 ods.Check(
                     lambda op: _def_fills(op.const_offsets, ods.length(op.offsets))
                     and ods.contains(
@@ -635,7 +670,7 @@ class UpdateNdOffsetOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="xegpu.ods:122:3",
+            place="xegpu.ods:149:3",
             replacement=lambda op: _extern_lower_update(
                 ods.operation(op), ods.rewriter()
             ),
@@ -658,7 +693,7 @@ class LoadNdOp(ods.Op):
     l1_hint: CachePolicy | None
     l2_hint: CachePolicy | None
     l3_hint: CachePolicy | None
-    layout: LayoutAttr | None
+    layout: ods.Attribute | None
     value: ods.OpResult
 
     def __init__(
@@ -671,7 +706,7 @@ class LoadNdOp(ods.Op):
         l1_hint: CachePolicy | _CachePolicyName | None = None,
         l2_hint: CachePolicy | _CachePolicyName | None = None,
         l3_hint: CachePolicy | _CachePolicyName | None = None,
-        layout: LayoutAttr | None = None,
+        layout: ods.Anything | None = None,
         *,
         value: ods.Attribute,
     ) -> None:
@@ -706,7 +741,14 @@ class LoadNdOp(ods.Op):
                 ods.Attr("l1_hint", ods.kind_of(CachePolicy), optional=True),
                 ods.Attr("l2_hint", ods.kind_of(CachePolicy), optional=True),
                 ods.Attr("l3_hint", ods.kind_of(CachePolicy), optional=True),
-                ods.Attr("layout", ods.OfDialect(lambda: LayoutAttr), optional=True),
+                ods.Attr(
+                    "layout",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: _xegpu.LayoutAttr),
+                        ods.OfDialect(lambda: _xegpu.SliceAttr),
+                    ),
+                    optional=True,
+                ),
             ],
             results=[
                 ods.Slot(
@@ -721,6 +763,8 @@ class LoadNdOp(ods.Op):
                 _prelude.Collective(),
                 ods.Convergent(),
                 TakesOffsets(),
+                OnBlock(),
+                ReadHints(),
             ],
             effects=[ods.Effect("reads")],
             interfaces={
@@ -728,13 +772,18 @@ class LoadNdOp(ods.Op):
                     "uniform": lambda op: op.offsets,
                     "varying": lambda op: (
                         ()
-                        if op.value.type
-                        == _def_whole(op.D, _def_turns(op.transpose), op.packed)
+                        if op.value.type == _def_loaded(ods.operation(op))
                         else (op.value,)
                     ),
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not _def_is_scattered(op.D),
+                    lambda op: ods.text(
+                        "it needs a block, but ", op.D, " is scattered"
+                    ),
+                ),
                 ods.Check(
                     lambda op: _def_fills(op.const_offsets, ods.length(op.offsets))
                     and ods.contains(
@@ -745,40 +794,30 @@ class LoadNdOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: not ods.present(op.transpose)
-                    or ods.length(op.D.shape) == 2
-                    and (_def_turns(op.transpose) or op.transpose == (0, 1)),
-                    "`transpose` must be an order of the two dimensions of a block",
-                ),
-                ods.Check(
-                    lambda op: not op.packed
-                    or ods.length(op.D.shape) == 2
-                    and not _def_turns(op.transpose)
-                    and ods.contains(ods.either(4, 8, 16), ods.bits(op.D.elem))
-                    and op.D.shape[0] % ods.divide(32, ods.bits(op.D.elem)) == 0,
-                    "only whole words of a block of narrow elements can be packed, and not with `transpose`",
-                ),
-                ods.Check(
-                    lambda op: _def_may_carry(
-                        op.value.type,
-                        _def_whole(op.D, _def_turns(op.transpose), op.packed),
-                        op.D,
-                    ),
-                    lambda op: ods.text(
-                        _def_forms(
-                            op.value.type,
-                            _def_whole(op.D, _def_turns(op.transpose), op.packed),
-                            _def_lanes_of(op.D, 16),
-                        )
-                    ),
-                ),
-                ods.Check(
                     lambda op: ods.all_true(
                         hint != CachePolicy.write_back
                         and hint != CachePolicy.write_through
                         for hint in (op.l1_hint, op.l2_hint, op.l3_hint)
                     ),
                     "a load cannot have a hint for writing",
+                ),
+                ods.Check(
+                    lambda op: ods.length(op.D.shape) <= 2,
+                    lambda op: ods.text(
+                        "it moves one or two dimensions, not ", ods.length(op.D.shape)
+                    ),
+                ),
+                ods.Check(
+                    lambda op: _def_may_carry(
+                        op.value.type, _def_loaded(ods.operation(op)), op.D
+                    ),
+                    lambda op: ods.text(
+                        _def_forms(
+                            op.value.type,
+                            _def_loaded(ods.operation(op)),
+                            _def_lanes_of(op.D, 16),
+                        )
+                    ),
                 ),
             ],
             target_checks=[
@@ -794,14 +833,12 @@ class LoadNdOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: _def_carries(
-                        op.value.type,
-                        _def_whole(op.D, _def_turns(op.transpose), op.packed),
-                        op.D,
+                        op.value.type, _def_loaded(ods.operation(op)), op.D
                     ),
                     lambda op: ods.text(
                         _def_forms(
                             op.value.type,
-                            _def_whole(op.D, _def_turns(op.transpose), op.packed),
+                            _def_loaded(ods.operation(op)),
                             ods.target_value("subgroup_size"),
                         )
                     ),
@@ -814,7 +851,7 @@ class LoadNdOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="xegpu.ods:200:3",
+            place="xegpu.ods:222:3",
             replacement=lambda op: _extern_lower_load(
                 ods.operation(op), ods.rewriter()
             ),
@@ -836,7 +873,7 @@ class StoreNdOp(ods.Op):
     l1_hint: CachePolicy | None
     l2_hint: CachePolicy | None
     l3_hint: CachePolicy | None
-    layout: LayoutAttr | None
+    layout: ods.Attribute | None
 
     def __init__(
         self,
@@ -847,7 +884,7 @@ class StoreNdOp(ods.Op):
         l1_hint: CachePolicy | _CachePolicyName | None = None,
         l2_hint: CachePolicy | _CachePolicyName | None = None,
         l3_hint: CachePolicy | _CachePolicyName | None = None,
-        layout: LayoutAttr | None = None,
+        layout: ods.Anything | None = None,
     ) -> None:
         self._build(
             value=value,
@@ -880,13 +917,22 @@ class StoreNdOp(ods.Op):
                 ods.Attr("l1_hint", ods.kind_of(CachePolicy), optional=True),
                 ods.Attr("l2_hint", ods.kind_of(CachePolicy), optional=True),
                 ods.Attr("l3_hint", ods.kind_of(CachePolicy), optional=True),
-                ods.Attr("layout", ods.OfDialect(lambda: LayoutAttr), optional=True),
+                ods.Attr(
+                    "layout",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: _xegpu.LayoutAttr),
+                        ods.OfDialect(lambda: _xegpu.SliceAttr),
+                    ),
+                    optional=True,
+                ),
             ],
             traits=[
                 MovesBlock(),
                 _prelude.Collective(),
                 ods.Convergent(),
                 TakesOffsets(),
+                OnBlock(),
+                WriteHints(),
             ],
             effects=[ods.Effect("writes")],
             interfaces={
@@ -894,13 +940,19 @@ class StoreNdOp(ods.Op):
                     "uniform": lambda op: op.offsets
                     + (
                         (op.value,)
-                        if op.value.type == _def_whole(op.D, False, False)
+                        if op.value.type == _def_whole(op.D, False, 0)
                         else ()
                     ),
                     "varying": lambda op: (),
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not _def_is_scattered(op.D),
+                    lambda op: ods.text(
+                        "it needs a block, but ", op.D, " is scattered"
+                    ),
+                ),
                 ods.Check(
                     lambda op: _def_fills(op.const_offsets, ods.length(op.offsets))
                     and ods.contains(
@@ -911,6 +963,20 @@ class StoreNdOp(ods.Op):
                     ),
                 ),
                 ods.Check(
+                    lambda op: ods.all_true(
+                        hint != CachePolicy.streaming
+                        and hint != CachePolicy.read_invalidate
+                        for hint in (op.l1_hint, op.l2_hint, op.l3_hint)
+                    ),
+                    "a store cannot have a hint for reading",
+                ),
+                ods.Check(
+                    lambda op: ods.length(op.D.shape) <= 2,
+                    lambda op: ods.text(
+                        "it moves one or two dimensions, not ", ods.length(op.D.shape)
+                    ),
+                ),
+                ods.Check(
                     lambda op: _def_blocks(op.D) == 1,
                     lambda op: ods.text(
                         "a store takes one block, not an array of ", _def_blocks(op.D)
@@ -918,23 +984,15 @@ class StoreNdOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: _def_may_carry(
-                        op.value.type, _def_whole(op.D, False, False), op.D
+                        op.value.type, _def_whole(op.D, False, 0), op.D
                     ),
                     lambda op: ods.text(
                         _def_forms(
                             op.value.type,
-                            _def_whole(op.D, False, False),
+                            _def_whole(op.D, False, 0),
                             _def_lanes_of(op.D, 16),
                         )
                     ),
-                ),
-                ods.Check(
-                    lambda op: ods.all_true(
-                        hint != CachePolicy.streaming
-                        and hint != CachePolicy.read_invalidate
-                        for hint in (op.l1_hint, op.l2_hint, op.l3_hint)
-                    ),
-                    "a store cannot have a hint for reading",
                 ),
             ],
             target_checks=[
@@ -950,12 +1008,12 @@ class StoreNdOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: _def_carries(
-                        op.value.type, _def_whole(op.D, False, False), op.D
+                        op.value.type, _def_whole(op.D, False, 0), op.D
                     ),
                     lambda op: ods.text(
                         _def_forms(
                             op.value.type,
-                            _def_whole(op.D, False, False),
+                            _def_whole(op.D, False, 0),
                             ods.target_value("subgroup_size"),
                         )
                     ),
@@ -968,7 +1026,7 @@ class StoreNdOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="xegpu.ods:221:3",
+            place="xegpu.ods:243:3",
             replacement=lambda op: _extern_lower_store(
                 ods.operation(op), ods.rewriter()
             ),
@@ -989,7 +1047,7 @@ class PrefetchNdOp(ods.Op):
     l1_hint: CachePolicy | None
     l2_hint: CachePolicy | None
     l3_hint: CachePolicy | None
-    layout: LayoutAttr | None
+    layout: ods.Attribute | None
 
     def __init__(
         self,
@@ -999,7 +1057,7 @@ class PrefetchNdOp(ods.Op):
         l1_hint: CachePolicy | _CachePolicyName | None = None,
         l2_hint: CachePolicy | _CachePolicyName | None = None,
         l3_hint: CachePolicy | _CachePolicyName | None = None,
-        layout: LayoutAttr | None = None,
+        layout: ods.Anything | None = None,
     ) -> None:
         self._build(
             TensorDesc=TensorDesc,
@@ -1025,13 +1083,22 @@ class PrefetchNdOp(ods.Op):
                 ods.Attr("l1_hint", ods.kind_of(CachePolicy), optional=True),
                 ods.Attr("l2_hint", ods.kind_of(CachePolicy), optional=True),
                 ods.Attr("l3_hint", ods.kind_of(CachePolicy), optional=True),
-                ods.Attr("layout", ods.OfDialect(lambda: LayoutAttr), optional=True),
+                ods.Attr(
+                    "layout",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: _xegpu.LayoutAttr),
+                        ods.OfDialect(lambda: _xegpu.SliceAttr),
+                    ),
+                    optional=True,
+                ),
             ],
             traits=[
                 MovesBlock(),
                 _prelude.Collective(),
                 ods.Convergent(),
                 TakesOffsets(),
+                OnBlock(),
+                ReadHints(),
             ],
             interfaces={
                 _prelude.Lanewise: {
@@ -1041,6 +1108,12 @@ class PrefetchNdOp(ods.Op):
             },
             checks=[
                 ods.Check(
+                    lambda op: not _def_is_scattered(op.D),
+                    lambda op: ods.text(
+                        "it needs a block, but ", op.D, " is scattered"
+                    ),
+                ),
+                ods.Check(
                     lambda op: _def_fills(op.const_offsets, ods.length(op.offsets))
                     and ods.contains(
                         (0, ods.length(op.D.shape)), ods.length(op.const_offsets)
@@ -1048,6 +1121,14 @@ class PrefetchNdOp(ods.Op):
                     lambda op: ods.text(
                         "it needs one offset for each dimension of ", op.D
                     ),
+                ),
+                ods.Check(
+                    lambda op: ods.all_true(
+                        hint != CachePolicy.write_back
+                        and hint != CachePolicy.write_through
+                        for hint in (op.l1_hint, op.l2_hint, op.l3_hint)
+                    ),
+                    "a load cannot have a hint for writing",
                 ),
             ],
             target_checks=[
@@ -1067,7 +1148,7 @@ class PrefetchNdOp(ods.Op):
         )
 
     _lowerings = (
-        ods.Rule("lower", place="xegpu.ods:232:3", replacement=lambda op: ()),
+        ods.Rule("lower", place="xegpu.ods:254:3", replacement=lambda op: ()),
     )
 
 
@@ -1084,9 +1165,9 @@ class DpasOp(ods.Op):
     lhs: ods.SSAValue
     rhs: ods.SSAValue
     acc: ods.SSAValue | None
-    layout_a: LayoutAttr | None
-    layout_b: LayoutAttr | None
-    layout_cd: LayoutAttr | None
+    layout_a: ods.Attribute | None
+    layout_b: ods.Attribute | None
+    layout_cd: ods.Attribute | None
     result: ods.OpResult
 
     def __init__(
@@ -1094,9 +1175,9 @@ class DpasOp(ods.Op):
         lhs: ods.Operand,
         rhs: ods.Operand,
         acc: ods.Operand | None = None,
-        layout_a: LayoutAttr | None = None,
-        layout_b: LayoutAttr | None = None,
-        layout_cd: LayoutAttr | None = None,
+        layout_a: ods.Anything | None = None,
+        layout_b: ods.Anything | None = None,
+        layout_cd: ods.Anything | None = None,
         *,
         result: ods.Attribute | None = None,
     ) -> None:
@@ -1131,9 +1212,30 @@ class DpasOp(ods.Op):
                 ods.Slot("acc", "C", arity="?"),
             ],
             attributes=[
-                ods.Attr("layout_a", ods.OfDialect(lambda: LayoutAttr), optional=True),
-                ods.Attr("layout_b", ods.OfDialect(lambda: LayoutAttr), optional=True),
-                ods.Attr("layout_cd", ods.OfDialect(lambda: LayoutAttr), optional=True),
+                ods.Attr(
+                    "layout_a",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: _xegpu.LayoutAttr),
+                        ods.OfDialect(lambda: _xegpu.SliceAttr),
+                    ),
+                    optional=True,
+                ),
+                ods.Attr(
+                    "layout_b",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: _xegpu.LayoutAttr),
+                        ods.OfDialect(lambda: _xegpu.SliceAttr),
+                    ),
+                    optional=True,
+                ),
+                ods.Attr(
+                    "layout_cd",
+                    ods.OneOf(
+                        ods.OfDialect(lambda: _xegpu.LayoutAttr),
+                        ods.OfDialect(lambda: _xegpu.SliceAttr),
+                    ),
+                    optional=True,
+                ),
             ],
             results=[ods.Slot("result", "C")],
             traits=[ods.NoMemoryEffect(), _prelude.Collective(), ods.Convergent()],
@@ -1166,19 +1268,18 @@ class DpasOp(ods.Op):
                     lambda op: ods.text(op.A, " times ", op.B, " is not ", op.C),
                 ),
                 ods.Check(
-                    lambda op: ods.isa(ods.elem(op.A), ods.Float)
-                    == ods.isa(ods.elem(op.C), ods.Float)
-                    and ods.isa(ods.elem(op.B), ods.Float)
-                    == ods.isa(ods.elem(op.C), ods.Float)
-                    and ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B))
-                    and ods.bits(ods.elem(op.A)) <= ods.bits(ods.elem(op.C)),
+                    lambda op: ods.elem(op.A) == ods.elem(op.B)
+                    or ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B))
+                    and not ods.isa(ods.elem(op.A), ods.Float)
+                    and not ods.isa(ods.elem(op.B), ods.Float),
                     lambda op: ods.text(
-                        ods.elem(op.A),
-                        " times ",
-                        ods.elem(op.B),
-                        " cannot be summed in ",
-                        ods.elem(op.C),
+                        ods.elem(op.A), " cannot be multiplied by ", ods.elem(op.B)
                     ),
+                ),
+                ods.Check(
+                    lambda op: ods.rank(op.C) == 2
+                    or ods.lanes(op.B) % _def_per_word(ods.elem(op.B)) == 0,
+                    lambda op: ods.text(op.B, " is not made of whole words"),
                 ),
             ],
             target_checks=[
@@ -1211,7 +1312,7 @@ class DpasOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="xegpu.ods:260:3",
+            place="xegpu.ods:282:3",
             replacement=lambda op: _extern_lower_dpas(
                 ods.operation(op), ods.rewriter()
             ),
@@ -1222,7 +1323,13 @@ class DpasOp(ods.Op):
 dpas = DpasOp
 
 
-_ATTRIBUTES = [BlockTdescAttrAttr, LayoutAttr, TensorDescType, CachePolicy]
+_ATTRIBUTES = [
+    BlockTdescAttrAttr,
+    ScatterTdescAttrAttr,
+    TensorDescType,
+    CachePolicy,
+    MemorySpace,
+]
 
 
 def _define_type_rules() -> list[ods.TypeRule]:
@@ -1233,5 +1340,8 @@ def _define_type_rules() -> list[ods.TypeRule]:
                 members=(_type("!llvm.ptr"),)
                 + ods.repeat(ods.lowered(_type("index")), 6)
             ),
+            guard=lambda op: ods.length(op.D.shape) <= 2
+            and not _def_is_scattered(op.D),
+            name="D",
         ),
     ]
