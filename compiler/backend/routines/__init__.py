@@ -8,11 +8,12 @@ this package only if its output has a name that may be a routine's.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from odsgen.compiler.backend.routines import floats, integers
 
 _FLOAT, _INTEGER = "([hbsdxt]f)", "([sdt]i)"
-_WRITERS = {
+_WRITERS: dict[str, Callable[..., str]] = {
     rf"(?:trunc|extend){_FLOAT}{_FLOAT}2": floats.convert,
     rf"float(un)?{_INTEGER}{_FLOAT}": floats.from_integer,
     rf"fix(?:uns)?{_FLOAT}{_INTEGER}": floats.to_integer,

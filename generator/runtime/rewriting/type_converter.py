@@ -180,8 +180,9 @@ def lowered(item: Same) -> Same:
             whole = types.vector(1, element)
         if whole == item.type:
             return item
-        numbers, old = dense.dense_numbers(item), types.elem(item.type)
-        if isinstance(old, types.FLOATS) and element not in Float:
+        old: Any = types.elem(item.type)
+        numbers = dense.dense_numbers(item)
+        if old in Float and element not in Float:
             numbers = [float_to_bits(number, old) for number in numbers]
         return constants.make_attribute(numbers, whole)
     if not isinstance(item, FloatAttr):

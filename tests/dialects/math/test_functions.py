@@ -213,3 +213,9 @@ def test_each_lane_of_a_scalable_vector_calls_the_library():
     cubes = str([n**3 for n in range(8)])
     line = f"odsgen run - --target aarch64_sve --vscale 2 --entry f --arg '{cubes}'"
     assert json.loads(pipeline(line, text))["buffers"] == [list(range(8))]
+
+
+def test_a_gpu_has_no_math_library():
+    text = "func.func @f(%x: f32) -> f32 {\n%r = math.erf %x : f32\nreturn %r : f32\n}"
+    messages = pipeline("not odsgen compile - --target nvptx64 --emit asm 2>&1", text)
+    assert ":2:6: error: math.erf cannot be lowered: it calls C's `erff`" in messages
