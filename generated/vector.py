@@ -237,6 +237,7 @@ DIALECT = ods.Dialect(
             "_def_read_row",
             "_def_goes_by_rows",
             "_def_steps_of",
+            "_def_needs_loops",
             "_def_read_in_steps",
             "_def_write_element",
             "_def_write_row",

@@ -21,7 +21,7 @@ _memref = DIALECT.use("memref")
 _directive_Contraction = ods.Extern(
     "Contraction",
     "odsgen.dialects.vector:Contraction",
-    "vector_products.ods:37:11",
+    "vector_products.ods:38:11",
     globals(),
 )
 
@@ -55,43 +55,49 @@ def _def_outer_product(
     mask: ods.Anything,
 ) -> ods.Anything:
     return ods.let(
-        _vector._def_array_of(
-            ods.member(op_, "lhs"),
-            ods.rank(T) == 2 and _vector._def_is_long(_vector._def_leading(T)),
-        ),
-        lambda column: ods.let(
-            (
-                ods.member(op_, "lhs")
-                if ods.rank(T) == 1
-                else _vector._def_assembled(
-                    T,
-                    1,
-                    ods.Do(
-                        lambda i: ods.build(
-                            _vector.BroadcastOp,
-                            source=_vector._def_get(column, (i,)),
-                            vector=_vector._def_row_type(T),
+        _vector._def_is_long(_vector._def_leading(T)),
+        lambda in_loops: ods.let(
+            _vector._def_array_of(ods.member(op_, "lhs"), in_loops),
+            lambda column: ods.let(
+                (
+                    ods.member(op_, "lhs")
+                    if ods.rank(T) == 1
+                    else _vector._def_assembled(
+                        T,
+                        1,
+                        in_loops,
+                        ods.Do(
+                            lambda i: ods.build(
+                                _vector.BroadcastOp,
+                                source=_vector._def_get(column, (i,)),
+                                vector=_vector._def_row_type(T),
+                            ),
+                            "i",
                         ),
-                        "i",
-                    ),
-                )
-            ),
-            lambda left: ods.let(
-                _vector._def_releasing(
-                    (column,),
-                    (
-                        left,
-                        ods.build(
-                            _vector.BroadcastOp, source=ods.member(op_, "rhs"), vector=T
-                        ),
-                    ),
-                ),
-                lambda factors: (
-                    _vector._def_with_row(
-                        ods.member(op_, "kind"), ods.member(op_, "acc"), factors, mask
                     )
-                    if ods.present(ods.member(op_, "acc"))
-                    else _vector._def_product_of(factors)
+                ),
+                lambda left: ods.let(
+                    _vector._def_releasing(
+                        (column,),
+                        (
+                            left,
+                            ods.build(
+                                _vector.BroadcastOp,
+                                source=ods.member(op_, "rhs"),
+                                vector=T,
+                            ),
+                        ),
+                    ),
+                    lambda factors: (
+                        _vector._def_with_row(
+                            ods.member(op_, "kind"),
+                            ods.member(op_, "acc"),
+                            factors,
+                            mask,
+                        )
+                        if ods.present(ods.member(op_, "acc"))
+                        else _vector._def_product_of(factors)
+                    ),
                 ),
             ),
         ),

@@ -360,7 +360,7 @@ def _def_accumulated(
                         _def_without(ods.indices(ods.rank(Space)), lanes),
                     )
                 ),
-                lambda is_looped: ods.let(
+                lambda in_loops: ods.let(
                     (acc,) + sources + mask,
                     lambda values: ods.let(
                         (acc_dims,)
@@ -368,7 +368,7 @@ def _def_accumulated(
                         + ods.repeat(ods.indices(ods.rank(Space)), ods.length(mask)),
                         lambda dims: ods.let(
                             tuple(
-                                _def_lanes_last(values[n], dims[n], lanes, is_looped)
+                                _def_lanes_last(values[n], dims[n], lanes, in_loops)
                                 for n in ods.indices(ods.length(values))
                             ),
                             lambda arrays: ods.let(
@@ -419,7 +419,7 @@ def _def_accumulated(
                                         (
                                             _vector._def_finished(
                                                 _vector._def_swept(
-                                                    sizes, arrays[0], step
+                                                    sizes, in_loops, arrays[0], step
                                                 )
                                             ),
                                         ),
@@ -584,8 +584,8 @@ def _def_scanned(
                     ),
                     lambda last: ods.let(
                         _vector._def_is_long(ods.take(ods.shape(T), depth)),
-                        lambda is_looped: ods.let(
-                            _vector._def_array_of(source, is_looped),
+                        lambda in_loops: ods.let(
+                            _vector._def_array_of(source, in_loops),
                             lambda terms: ods.let(
                                 (
                                     ods.build(
@@ -598,11 +598,12 @@ def _def_scanned(
                                     else initial
                                 ),
                                 lambda first: ods.let(
-                                    _vector._def_array_of(first, is_looped),
+                                    _vector._def_array_of(first, in_loops),
                                     lambda starts: ods.let(
                                         _vector._def_swept(
                                             others,
-                                            _vector._def_new_array(T, is_looped),
+                                            in_loops,
+                                            _vector._def_new_array(T, in_loops),
                                             ods.Do(
                                                 lambda at, sums: ods.let(
                                                     _def_inserted_at(
@@ -630,6 +631,7 @@ def _def_scanned(
                                         lambda begun: ods.let(
                                             _vector._def_swept(
                                                 others + (last,),
+                                                in_loops,
                                                 begun,
                                                 ods.Do(
                                                     lambda at, i, sums: ods.let(
@@ -674,6 +676,7 @@ def _def_scanned(
                                                 _vector._def_assembled(
                                                     first.type,
                                                     depth - 1,
+                                                    in_loops,
                                                     ods.Do(
                                                         lambda at: _vector._def_get(
                                                             sums,

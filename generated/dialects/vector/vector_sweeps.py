@@ -242,15 +242,16 @@ def _def_looped(
 
 def _def_swept(
     sizes: ods.Anything,
+    in_loops: ods.Anything,
     state: ods.Anything,
     step: ods.Anything,
 ) -> ods.Anything:
-    """The same, but unrolled if the steps are few."""
+    """The same, but unrolled if it can be and `in_loops` is false."""
     return ods.let(
         _def_static_numbers(sizes),
         lambda shape: (
             _def_looped(sizes, state, step)
-            if ods.contains(shape, ods.DYNAMIC) or _def_is_long(shape)
+            if in_loops or ods.contains(shape, ods.DYNAMIC)
             else _def_unrolled(_vector._def_positions_in(shape), state, step)
         ),
     )
@@ -276,6 +277,7 @@ def _def_unrolled(
 def _def_assembled(
     T: ods.Anything,
     depth: ods.Anything,
+    in_loops: ods.Anything,
     part: ods.Anything,
 ) -> ods.Anything:
     """The vector that has `part(position...)` at each position in its first `depth` dimensions."""
@@ -285,7 +287,8 @@ def _def_assembled(
         else _def_finished(
             _def_swept(
                 ods.take(_def_extents(T), depth),
-                _def_new_array(T, _def_is_long(ods.take(ods.shape(T), depth))),
+                in_loops,
+                _def_new_array(T, in_loops),
                 ods.Do(
                     lambda at, array: _def_put(array, ods.inline(part, at)[0], at),
                     "at..., array",

@@ -271,14 +271,14 @@ def _def_read_row(
 
 
 def _def_goes_by_rows(op_: ods.Anything) -> ods.Anything:
-    """LLVM would unroll a masked access to a long row lane by lane."""
+    """Not if they are long: for many targets, LLVM unrolls a masked access lane by lane."""
     return ods.let(
         _def_type_of(op_),
         lambda T: ods.rank(T) > 0
         and not ods.isa(
             ods.member(ods.member(ods.member(op_, "base"), "type"), "elem"), ods.Vector
         )
-        and (ods.scalable(T) or _vector._def_width(T) <= 256),
+        and (ods.scalable(T) or _vector._def_width(T) <= 64),
     )
 
 
@@ -290,18 +290,25 @@ def _def_steps_of(op_: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_needs_loops(op_: ods.Anything) -> ods.Anything:
+    return (
+        _vector._def_is_long(_def_steps_of(op_)) or ods.lanes(_def_type_of(op_)) > 256
+    )
+
+
 def _def_read_in_steps(op_: ods.Anything) -> ods.Anything:
     return ods.let(
         _def_type_of(op_),
         lambda T: ods.let(
             tuple(
-                _vector._def_array_of(mask, _vector._def_is_long(_def_steps_of(op_)))
+                _vector._def_array_of(mask, _def_needs_loops(op_))
                 for mask in ods.as_list(ods.member(op_, "mask"))
             ),
             lambda masks: ods.let(
                 _vector._def_assembled(
                     T,
                     ods.length(_def_steps_of(op_)),
+                    _def_needs_loops(op_),
                     ods.Do(
                         lambda at: (
                             _def_read_row(op_, masks, at)
@@ -421,9 +428,7 @@ def _def_write_in_steps(op_: ods.Anything) -> ods.Anything:
             ),
             lambda whole: ods.let(
                 tuple(
-                    _vector._def_array_of(
-                        value, _vector._def_is_long(_def_steps_of(op_))
-                    )
+                    _vector._def_array_of(value, _def_needs_loops(op_))
                     for value in (whole,) + ods.as_list(ods.member(op_, "mask"))
                 ),
                 lambda arrays: ods.let(
@@ -431,6 +436,7 @@ def _def_write_in_steps(op_: ods.Anything) -> ods.Anything:
                         ods.take(
                             _vector._def_extents(T), ods.length(_def_steps_of(op_))
                         ),
+                        _def_needs_loops(op_),
                         ods.member(op_, "base"),
                         ods.Do(
                             lambda at, _1: (
