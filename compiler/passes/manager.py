@@ -12,11 +12,11 @@ from odsgen.compiler.ir.verify import verify
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.instrumentation import observed, timed
 from odsgen.compiler.target.module_attributes import describes_target
+from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.symbols import symbols_in
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.support.diagnostics import Error, error
-from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
 ANY = "any"

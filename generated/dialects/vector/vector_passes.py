@@ -119,6 +119,7 @@ _pass_lower_vector_accumulations: ods.Pass = ods.Pass(
                 replacement=lambda op: ods.inline(
                     ods.ask(ods.operation(op), _vector.Accumulation, "steps")
                 ),
+                guard=lambda op: _vector._def_has_fixed_rows(ods.operation(op)),
             ),
         ),
     ],
@@ -128,14 +129,14 @@ _pass_lower_vector_accumulations: ods.Pass = ods.Pass(
 _pass_lower_vector_multi_reduction: ods.Pass = ods.Pass(
     "lower-vector-multi-reduction",
     "Turns `multi_reduction` into arithmetic on rows.",
-    "vector_passes.ods:29:6",
+    "vector_passes.ods:30:6",
     interface_rules=lambda: [
         (
             _prelude.Masking,
             ods.Rule(
                 "rewrite",
                 name="`mask_reduction`",
-                place="vector_passes.ods:30:11",
+                place="vector_passes.ods:31:11",
                 replacement=lambda op: _vector._def_unmasked(ods.operation(op)),
                 guard=lambda op: ods.op_name(_vector._def_masked_by(ods.operation(op)))
                 == "vector.multi_reduction",
@@ -147,7 +148,7 @@ _pass_lower_vector_multi_reduction: ods.Pass = ods.Pass(
             ods.Rule(
                 "rewrite",
                 name="`reduce`",
-                place="vector_passes.ods:32:11",
+                place="vector_passes.ods:33:11",
                 pattern=ods.Match(
                     _vector.MultiReductionOp,
                     source="_",

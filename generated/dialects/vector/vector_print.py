@@ -103,7 +103,7 @@ def _def_print_part(
     T: ods.Anything,
     at: ods.Anything,
 ) -> ods.Anything:
-    """Prints what an array has at a position, and gives the array."""
+    """Prints what an array has at a position."""
     return (
         ods.results(
             ods.build(

@@ -56,6 +56,18 @@ def _def_extents(T: ods.Anything) -> ods.Anything:
     return tuple(_def_extent(T, d) for d in ods.indices(ods.length(_def_shape_of(T))))
 
 
+def _def_has_fixed_rows(op_: ods.Anything) -> ods.Anything:
+    """Whether the number of rows of each of its vectors is known."""
+    return ods.all_true(
+        not ods.isa(T, ods.Vector)
+        or not ods.contains(ods.take(ods.scalable_dims(T), -1), True)
+        or _memref._extern_refuse(
+            ods.text("only the last dimension of ", T, " may be scalable")
+        )
+        for T in ods.types_of(ods.operands(op_) + ods.results(op_))
+    )
+
+
 def _def_is_storable(T: ods.Anything) -> ods.Anything:
     """Whether every target can load and store its rows."""
     return (
@@ -68,7 +80,7 @@ def _def_is_storable(T: ods.Anything) -> ods.Anything:
 
 def _def_new_array(T: ods.Anything, in_memory: ods.Anything) -> ods.Anything:
     return (
-        _def_filled(T, 0.0 if ods.isa(ods.elem(T), ods.Float) else 0)
+        _def_zero(T)
         if not (in_memory and _def_is_storable(T))
         else (
             ods.build(
@@ -88,17 +100,17 @@ def _def_new_array(T: ods.Anything, in_memory: ods.Anything) -> ods.Anything:
     )
 
 
-def _def_filled(T: ods.Anything, number: ods.Anything) -> ods.Anything:
+def _def_zero(T: ods.Anything) -> ods.Anything:
     return (
         ods.build(
             _vector.BitcastOp,
             source=ods.Constant(
-                number, ods.with_elem(T, ods.integer(ods.bits(ods.elem(T))))
+                0, ods.with_elem(T, ods.integer(ods.bits(ods.elem(T))))
             ),
             result=T,
         )
         if ods.isa(ods.elem(T), ods.union(ods.Signed, ods.Unsigned))
-        else ods.Constant(number, T)
+        else ods.Constant(0.0 if ods.isa(ods.elem(T), ods.Float) else 0, T)
     )
 
 

@@ -39,22 +39,26 @@ def _def_moves_rows(op_: ods.Anything) -> ods.Anything:
 def _def_is_movable(op_: ods.Anything) -> ods.Anything:
     return ods.let(
         ods.member(ods.member(op_, "base"), "type"),
-        lambda B: (
-            _memref._extern_refuse("it has a tensor, which needs bufferizing first")
-            if ods.isa(B, ods.Tensor)
-            else ods.member(B, "elem")
-            == (
-                _def_type_of(op_)
-                if ods.isa(ods.member(B, "elem"), ods.Vector)
-                and ods.member(ods.member(B, "elem"), "rank")
-                == ods.rank(_def_type_of(op_))
-                else _vector._def_part_type(
-                    _def_type_of(op_), ods.length(_def_dims_of(op_))
+        lambda B: ods.let(
+            _def_type_of(op_),
+            lambda T: (
+                _memref._extern_refuse("it has a tensor, which needs bufferizing first")
+                if ods.isa(B, ods.Tensor)
+                else (
+                    _memref._extern_refuse(
+                        ods.text(
+                            "it would have to reinterpret the elements of ",
+                            B,
+                            " as a ",
+                            T,
+                        )
+                    )
+                    if ods.member(B, "elem") != T
+                    and ods.member(B, "elem")
+                    != _vector._def_part_type(T, ods.length(_def_dims_of(op_)))
+                    else _vector._def_has_fixed_rows(op_)
                 )
-            )
-            or _memref._extern_refuse(
-                ods.text("the elements of ", B, " are no parts of ", _def_type_of(op_))
-            )
+            ),
         ),
     )
 
@@ -270,15 +274,26 @@ def _def_read_row(
     )
 
 
+def _def_is_conditional(op_: ods.Anything) -> ods.Anything:
+    return ods.present(ods.member(op_, "mask")) or ods.any_true(
+        _def_may_overrun(op_, v) for v in ods.indices(ods.length(_def_dims_of(op_)))
+    )
+
+
 def _def_goes_by_rows(op_: ods.Anything) -> ods.Anything:
-    """Not if they are long: for many targets, LLVM unrolls a masked access lane by lane."""
+    """Long rows need plain accesses: for many targets, LLVM unrolls a masked one lane by lane."""
     return ods.let(
         _def_type_of(op_),
         lambda T: ods.rank(T) > 0
         and not ods.isa(
             ods.member(ods.member(ods.member(op_, "base"), "type"), "elem"), ods.Vector
         )
-        and (ods.scalable(T) or _vector._def_width(T) <= 64),
+        and (
+            ods.scalable(T)
+            or _vector._def_width(T) <= 64
+            or _def_moves_rows(op_)
+            and not _def_is_conditional(op_)
+        ),
     )
 
 

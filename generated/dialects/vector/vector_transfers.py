@@ -343,7 +343,17 @@ class TransferReadOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.isa(
                         ods.elem(op.B),
-                        ods.union(ods.Complex, ods.union(ods.MemRef, ods.Unranked)),
+                        ods.union(
+                            ods.Complex,
+                            ods.union(
+                                ods.MemRef,
+                                ods.where(
+                                    ods.Unranked,
+                                    lambda T: not ods.isa(T, ods.Tensor),
+                                    "where(for T in Unranked: not isa(T, Tensor))",
+                                ),
+                            ),
+                        ),
                     ),
                     lambda op: ods.text("a vector cannot hold the elements of ", op.B),
                 ),
@@ -609,7 +619,7 @@ class TypeCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="vector_transfers.ods:166:3",
+            place="vector_transfers.ods:164:3",
             replacement=lambda op: (
                 _memref._def_dense(
                     op.B,
@@ -639,7 +649,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`load_before_cast`",
-            place="vector_transfers.ods:176:9",
+            place="vector_transfers.ods:174:9",
             pattern=ods.Match(
                 _memref.LoadOp,
                 memref=ods.Match(TypeCastOp, memref="scalars"),
@@ -658,7 +668,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`store_before_cast`",
-            place="vector_transfers.ods:178:9",
+            place="vector_transfers.ods:176:9",
             pattern=ods.Match(
                 _memref.StoreOp,
                 value="value",

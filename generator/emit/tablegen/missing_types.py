@@ -9,9 +9,9 @@ from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.cpp_externs import declared
 from odsgen.generator.emit.tablegen.op_context import (
     PARSER,
-    passed,
     NoFormat,
     OpContext,
+    passed,
 )
 from odsgen.generator.emit.tablegen.spelling import cpp_string, strings
 from odsgen.generator.model.definitions import Op, Slot

@@ -7,12 +7,17 @@ from collections.abc import Sequence
 from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.op_context import (
     PARSER,
-    passed,
     PRINTER,
     NoFormat,
     OpContext,
+    passed,
 )
-from odsgen.generator.emit.tablegen.spelling import boolean, camel, cpp_string, td_string
+from odsgen.generator.emit.tablegen.spelling import (
+    boolean,
+    camel,
+    cpp_string,
+    td_string,
+)
 from odsgen.generator.emit.tablegen.support_library import has_directive
 from odsgen.generator.model.definitions import Attr, Region, Slot
 from odsgen.generator.runtime.formats.grammar import Node
