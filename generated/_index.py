@@ -62,9 +62,21 @@ LIBRARIES: dict[str, str] = {
 }
 # For each pass, its module and what it does.
 PASSES: dict[str, tuple[str, str]] = {
+    "assign-buffers": (
+        "bufferization",
+        "The last step of `one-shot-bufferize`: decides what is updated in place, and makes the memrefs.",
+    ),
     "attach-target": (
         "passes",
         "Writes the target onto the module, as DLTI attributes.",
+    ),
+    "buffer-deallocation-pipeline": (
+        "bufferization",
+        "Frees the buffers that bufferization has allocated.",
+    ),
+    "bufferization-lower-deallocations": (
+        "bufferization",
+        "Turns each `bufferization.dealloc` into comparisons of addresses and `memref.dealloc`.",
     ),
     "canonicalize": (
         "passes",
@@ -121,6 +133,11 @@ PASSES: dict[str, tuple[str, str]] = {
         "affine",
         "Turns affine ops into those of `arith`, `scf`, `memref` and `vector`.",
     ),
+    "lower-on-tensors": (
+        "bufferization",
+        "The first step of `one-shot-bufferize`: applies the `lower` clauses that take tensors.",
+    ),
+    "lower-tensors": ("tensor", "Bufferizes, and frees the buffers."),
     "lower-to-raw": ("passes", "Converts only native ops, to raw ops with casts."),
     "lower-vector-accumulations": (
         "vector",
@@ -133,6 +150,18 @@ PASSES: dict[str, tuple[str, str]] = {
     "lower-vector-multi-reduction": (
         "vector",
         "Turns `multi_reduction` into arithmetic on rows.",
+    ),
+    "one-shot-bufferize": (
+        "bufferization",
+        "Turns tensors into memrefs, also in the signatures of functions.",
+    ),
+    "ownership-based-buffer-deallocation": (
+        "bufferization",
+        "Puts a `memref.dealloc` or a `bufferization.dealloc` after the last use of each tensor's buffer.",
+    ),
+    "prepare-bufferization": (
+        "tensor",
+        "A step of `one-shot-bufferize`: turns the ops that make each element into loops.",
     ),
     "reconcile-unrealized-casts": (
         "passes",
@@ -275,6 +304,7 @@ LOWERED_BY: Modules = {
     "affine": ["affine"],
     "linalg": ["linalg"],
     "scf": ["scf"],
+    "tensor": ["tensor"],
 }
 PROVIDERS: Modules = {
     "extensions": ["prelude"],

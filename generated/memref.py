@@ -108,6 +108,7 @@ DIALECT = ods.Dialect(
             "_def_number_address",
             "_def_number_at",
             "_def_from_end",
+            "_extern_descriptor_room",
             "_def_new_unranked",
         ],
         ".dialects.memref.memref_globals": [

@@ -61,7 +61,8 @@ def exchange(
 
     report: Report = {"results": [], "buffers": []}
     for position, (slot, at) in enumerate(zip(slots, offsets, strict=True)):
-        if position >= count or isinstance(slot, Memref):
+        is_buffer = isinstance(slot, Memref) and position not in signature.tensors
+        if position >= count or is_buffer:
             value = _reported(process, signature, slot, returned[at : at + slot.size])
             report["buffers" if position < count else "results"].append(value)
     return report

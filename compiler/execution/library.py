@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from odsgen.compiler.execution.linking import POINTER_SIZE, EntryPoint, LoadedCode, link
-from odsgen.compiler.execution.passing import argument_writer, require_apart
+from odsgen.compiler.execution.passing import argument_writer, require_apart, tensor_writer
 from odsgen.compiler.execution.returning import results_reader
 from odsgen.compiler.execution.signature import (
     SLOT_ALIGNMENT,
@@ -35,8 +35,9 @@ class Library:
         else:
             function = _calling(self._code, signature)
         function.__name__ = function.__qualname__ = signature.name
-        arguments = ", ".join(map(str, signature.arguments))
-        results = ", ".join(map(str, signature.results))
+        count = len(signature.arguments)
+        arguments = signature.spelled(range(count))
+        results = signature.spelled(range(count, count + len(signature.results)))
         function.__doc__ = f"@{signature.name}({arguments}) -> ({results})"
         return function
 
@@ -68,6 +69,8 @@ def _calling(code: LoadedCode, signature: Signature) -> Callable[..., Any]:
         argument_writer(slots[at], offsets[at], at in written, alignments.get(at, 1))
         for at in range(count)
     ]
+    for at in signature.tensors.intersection(range(count)):
+        writers[at] = tensor_writer(slots[at], writers[at])
     positions, exclusive = range(count), signature.exclusive_pairs()
     read_results = results_reader(slots, offsets, count, code)
     # Each call in progress has a frame to itself; finished calls leave theirs here.

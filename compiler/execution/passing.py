@@ -54,6 +54,21 @@ def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> 
     return _scalar_writer(slot, offset)
 
 
+def tensor_writer(memref: Any, write_memref: Writer) -> Writer:
+    """A tensor is a value, so an array that the function cannot take as it lies is copied."""
+
+    def write(memory: memoryview, value: Any) -> Array | None:
+        is_plain_data = isinstance(value, list | tuple | int | float | complex)
+        array = memref.store(value) if is_plain_data else as_array(value)
+        is_aligned = _word_at(id(array) + _DATA_FIELD).value % memref.element.size == 0
+        if not (array.flags.c_contiguous and array.dtype.isnative and is_aligned):
+            array = array.astype(array.dtype.newbyteorder("="), order="C")
+        write_memref(memory, array)
+        return None if array is value else array
+
+    return write
+
+
 def require_apart(array: Any, other: Any, position: int) -> None:
     """`position` is that of the other. A bare address has no extent to compare."""
     if not isinstance(array, np.ndarray) or not isinstance(other, np.ndarray):

@@ -6,7 +6,7 @@ result, to memory that holds the value. So nothing here knows a calling conventi
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
@@ -53,6 +53,16 @@ class Signature(NamedTuple):
     alignments: Mapping[int, int] = {}
     # The positions of the arguments with `llvm.noalias`.
     noalias: frozenset[int] = frozenset()
+    # The positions, among the arguments and then the results, of the memrefs that were tensors.
+    tensors: frozenset[int] = frozenset()
+
+    def spelled(self, positions: Iterable[int]) -> str:
+        """The types of those arguments and results."""
+        every = (*self.arguments, *self.results)
+        return ", ".join(
+            str(every[at]).replace("memref", "tensor", at in self.tensors)
+            for at in positions
+        )
 
     def slots(self, pointer_size: int) -> list[Slot]:
         """The slots of the arguments, then of the results."""
@@ -71,7 +81,7 @@ class Signature(NamedTuple):
                     self.place,
                     Note(
                         "call it from a function that takes and returns only numbers, "
-                        "pointers, vectors of a fixed size and strided memrefs"
+                        "pointers, vectors of a fixed size, tensors and strided memrefs"
                     ),
                 )
             slots.append(slot)
@@ -92,12 +102,12 @@ class Signature(NamedTuple):
         return error(f"the code has no entry point for @{self.name}", self.place)
 
     def wrong_count(self, given: int) -> str:
-        types = f" ({', '.join(map(str, self.arguments))})" if self.arguments else ""
+        types = f" ({self.spelled(range(len(self.arguments)))})" if self.arguments else ""
         takes = plural(len(self.arguments), "argument")
         return f"@{self.name} takes {takes}{types}, but got {given}"
 
     def wrong_argument(self, position: int, fault: object) -> str:
-        type = self.arguments[position]
+        type = self.spelled([position])
         return f"argument {position + 1} of @{self.name} ({type}): {fault}"
 
 

@@ -20,10 +20,17 @@ from odsgen.compiler.lowering.descriptors import (
 )
 from odsgen.compiler.target.machine_description import fact
 from odsgen.dialects.memref import plain
-from odsgen.generated import llvm, prelude
+from odsgen.generated import llvm, memref, prelude
+from odsgen.generator.runtime.ir.casts import CAST
+from odsgen.generator.runtime.ops.memory_effects import effects_of
 from odsgen.generator.runtime.types import type_functions as types
 
 _POINTER = llvm.PtrType()
+# The greatest rank that the slot for an unknown one holds. It is NumPy's.
+_SLOT_RANK = 64
+
+PASSED_ON = "odsgen.passed_on"
+"""On the op that makes an unranked memref, whose descriptor is copied by whoever gets it."""
 
 
 def call_c(
@@ -102,16 +109,44 @@ def _only_accesses(op: Operation, buffer: SSAValue) -> bool:
 
 
 def is_short_lived(unranked: SSAValue) -> bool:
-    return all(
-        _copies_descriptor(use.operation) or _only_accesses(use.operation, unranked)
-        for use in unranked.uses
+    """Whether no use of its descriptor outlives the next run of the op that makes it."""
+    if isinstance(unranked.owner, Operation) and PASSED_ON in unranked.owner.attributes:
+        return True
+    pending, seen = [unranked], set()
+    while pending:
+        for use in (value := pending.pop()).uses:
+            if (op := use.operation) in seen or _is_done_with(op, value):
+                continue
+            # A choice among several is as young as each of them.
+            if op.regions or op.next_op is None or op.name == CAST or effects_of(op):
+                return False
+            seen.add(op)
+            pending += _unranked(op.results)
+    return True
+
+
+def _is_done_with(op: Operation, unranked: SSAValue) -> bool:
+    copying = prelude.Call, memref.MemorySpaceCastOp, memref.ReshapeOp
+    is_return = op.has_trait(prelude.ReturnLike) and isinstance(
+        op.parent_op(), prelude.Callable
     )
+    return isinstance(op, copying) or is_return or _only_accesses(op, unranked)
 
 
-def _copies_descriptor(op: Operation) -> bool:
-    if isinstance(op, prelude.ViewLike):
-        return isinstance(op.results[0].type, MemRefType)
-    return isinstance(op, prelude.Call | prelude.ShapedDim)
+def _unranked(values: Sequence[SSAValue]) -> list[SSAValue]:
+    return [value for value in values if isinstance(value.type, UnrankedMemRefType)]
+
+
+def descriptor_room(type: Attribute, rank: SSAValue) -> SSAValue:
+    rewriter = lowering()
+    # A descriptor of rank 1 has room for one dimension, and for the head.
+    rows, row = rewriter.value(llvm.AddOp, rank, 1), plain(type, [1])
+    if not all(map(is_short_lived, _unranked(rewriter.root.results))):
+        return on_stack(rows, row)
+    slot = on_stack(1, plain(type, [1] * _SLOT_RANK), is_reused=True)
+    fits = rewriter.value(llvm.IcmpOp, rank, _SLOT_RANK, "ule")
+    more = on_stack(rewriter.value(llvm.SelectOp, fits, 0, rows), row)
+    return rewriter.value(llvm.SelectOp, fits, slot, more)
 
 
 def relocated(unranked: SSAValue, type: Attribute, to_heap: bool) -> SSAValue:
@@ -122,8 +157,7 @@ def relocated(unranked: SSAValue, type: Attribute, to_heap: bool) -> SSAValue:
     if to_heap:
         (new,) = call_c("malloc", [size], [_POINTER])
     else:
-        # A descriptor of rank 1 has room for one dimension, and for the head.
-        new = on_stack(rewriter.value(llvm.AddOp, rank, 1), plain(type, [1]))
+        new = descriptor_room(type, rank)
     rewriter.build(llvm.IntrMemcpyOp, new, old, size, isVolatile=False)
     if not to_heap:
         call_c("free", [old], [])

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.mentions import dialect_of, mentioned, within
 from odsgen.compiler.lowering.legality import pass_for
+from odsgen.compiler.passes.bufferization.marks import OWNED, is_tensor
 from odsgen.compiler.passes.environment import PassEnvironment
+from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.registry.passes import Pass
 from odsgen.generator.runtime.support.diagnostics import Note, error
 
 _MOST_TIMES = 8
+_Need = tuple[Pass, Operation]
 
 
 def needed_passes(
@@ -24,9 +28,19 @@ def needed_passes(
     """The caller runs each before it asks for the next. `dialect` limits the ops that count."""
     done: list[Pass] = []
     prefix = dialect and f"{dialect}."
-    while needs := _needs(
-        [op for op in walk(module) if op.name.startswith(prefix)], env
-    ):
+    while True:
+        ops = [op for op in walk(module) if op.name.startswith(prefix)]
+        needs, tensors = _needs(ops, env), None if dialect else _on_tensors(ops, env)
+        if tensors:
+            # The built-in passes take memrefs. A user's may take either, so it is tried first.
+            own = _users(env.context)
+            needs = [
+                (found, op)
+                for found, op in needs
+                if found in own and not (found in done and _may_wait(op))
+            ] or [tensors]
+        if not needs:
+            return
         found, op = _first(needs, env.context)
         found = _outermost(found, env.context)
         if done.count(found) == _MOST_TIMES:
@@ -35,10 +49,39 @@ def needed_passes(
             notes = (Note(f"{p.name} is defined here", p.place) for p in cycle.values())
             raise error(message, place_of(op), *notes)
         done.append(found)
-        yield found
+        yield found._replace(spares=_may_wait) if needs != [tensors] else found
 
 
-def _needs(ops: list[Operation], env: PassEnvironment) -> list[tuple[Pass, Operation]]:
+def _on_tensors(ops: list[Operation], env: PassEnvironment) -> _Need | None:
+    """Also for buffers that are still to be freed, but not for a tensor that a rule converts."""
+    types = {t: op for op in reversed(ops) for t in _value_types(op)}
+    found = [op for t, op in types.items() if is_tensor(t) and not env.converter.convert(t)]
+    found += (op for op in ops if OWNED in op.attributes)
+    lowering = env.context.pass_lowering("tensor") if found else None
+    return lowering and (lowering, found[0])
+
+
+def _value_types(op: Operation) -> Iterable[Attribute]:
+    if isinstance(signature := op.properties.get("function_type"), FunctionType):
+        return (*signature.inputs, *signature.outputs)
+    return op.result_types
+
+
+def _may_wait(op: Operation) -> bool:
+    """Whether bufferization may make of it an op that its pass can lower."""
+    if not any(map(is_tensor, (*op.operand_types, *op.result_types))):
+        return False
+    from odsgen.generated.bufferization import Bufferizable
+
+    is_reader = not any(map(is_tensor, op.result_types))
+    return is_reader or isinstance(op, prelude.DestinationStyle | Bufferizable)
+
+
+def _users(context: Context) -> list[Pass]:
+    return [each for dialect in context.dialects for each in dialect.passes.values()]
+
+
+def _needs(ops: list[Operation], env: PassEnvironment) -> list[_Need]:
     """Each with an op that needs it."""
     context = env.context
     by_name = {op.name: op for op in reversed(ops)}
@@ -58,10 +101,10 @@ def _needs(ops: list[Operation], env: PassEnvironment) -> list[tuple[Pass, Opera
 
 
 def _first(
-    needs: list[tuple[Pass, Operation]], context: Context
-) -> tuple[Pass, Operation]:
+    needs: list[_Need], context: Context
+) -> _Need:
     """The users' passes come first, and one waits while another's ops have its types."""
-    users = [each for dialect in context.dialects for each in dialect.passes.values()]
+    users = _users(context)
     held = {
         (found.name, type)
         for found, op in needs
@@ -73,7 +116,7 @@ def _first(
         for type in _own_types([whole])
     }
 
-    def turn(need: tuple[Pass, Operation]) -> tuple[bool, bool]:
+    def turn(need: _Need) -> tuple[bool, bool]:
         found = need[0]
         waits = any(name != found.name and of in found.lowers for name, of in awaited)
         return found not in users, waits
@@ -83,7 +126,7 @@ def _first(
 
 def _outermost(found: Pass, context: Context) -> Pass:
     """A user's list that promises as much knows what must run before the pass."""
-    for each in (p for dialect in context.dialects for p in dialect.passes.values()):
+    for each in _users(context):
         keeps_promise = found.lowers and set(each.lowers) >= set(found.lowers)
         if keeps_promise and each.steps and found in each.steps():
             return _outermost(each, context)

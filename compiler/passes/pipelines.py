@@ -30,8 +30,15 @@ from odsgen.generator.runtime.support.diagnostics import (
 from odsgen.generator.runtime.support.environment import Unknown
 
 XDSL = "xdsl-"
-# These write the target onto the op that they are given.
-_ON_MODULES = ("attach-target", "convert-to-llvm")
+# These write the target onto the op that they are given, or change functions' signatures.
+_ON_MODULES = ("attach-target", "convert-to-llvm", "assign-buffers")
+# Options of MLIR's pass that ask for what ours always does.
+_IMPLIED = {
+    "one-shot-bufferize": re.compile(
+        r"(bufferize-function-boundaries|allow-return-allocs-from-loops)(=(1|true))?"
+        r"|(function-boundary|unknown)-type-conversion=identity-layout-map"
+    )
+}
 _TO_LLVM = re.compile("convert-(.+)-to-llvm")
 
 
@@ -89,9 +96,12 @@ def find_step(
         step = _each_target(name, partial(_dialect_to_llvm, dialect), is_trusted=False)
     else:
         return None
-    if options:
-        first = re.split(r"[\s=]", options)[0]
-        raise error(f"unknown option `{first}`: the pass `{name}` takes none", place)
+    for option in options.split():
+        if name not in _IMPLIED:
+            first = option.partition("=")[0]
+            raise error(f"unknown option `{first}`: the pass `{name}` takes none", place)
+        if not _IMPLIED[name].fullmatch(option):
+            raise error(f"the pass `{name}` does not support `{option}`", place)
     return step
 
 

@@ -9,19 +9,275 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("..bufferization", globals())
 _type = DIALECT.literal
+_memref = DIALECT.use("memref")
+_scf = DIALECT.use("scf")
+_arith = DIALECT.use("arith")
 _indexing = DIALECT.use("indexing")
 _prelude = DIALECT.use("prelude")
+_tensor = DIALECT.use("tensor")
+_linalg = DIALECT.use("linalg")
 
 
 class Matches(ods.Trait):
     """The tensor type `T` and the memref type `M` have the same shape and elements."""
 
 
+class Bufferizable(ods.Interface):
+    """An op on tensors that says what it is on buffers.
+
+    `on_buffers` is a `do`. It takes a memref for each tensor operand, and gives the op's results,
+    with a memref for each tensor. Among those, the first are the buffers of the `updates`, written
+    in place, and the next are views of the buffers of the `views`. Any other is newly allocated,
+    unless `is_borrowed`. The op needs the elements of no other operands than the `reads`.
+    """
+
+    on_buffers: ods.Region | None
+    reads: tuple[ods.SSAValue, ...] | None
+    updates: tuple[ods.SSAValue, ...] | None
+    views: tuple[ods.SSAValue, ...] | None
+    is_borrowed: bool | None
+    is_writable: bool | None
+
+
+class Subset(ods.Interface):
+    """An op that takes the tensor `part` out of `whole`, or puts it in.
+
+    The `place` is values and integers, and is the same for two ops only if they mean the same part.
+    """
+
+    whole: ods.SSAValue | None
+    part: ods.SSAValue | None
+    place: tuple[ods.Anything, ...] | None
+
+
+def _def_allocated(T: ods.Anything, sizes: ods.Anything) -> ods.Anything:
+    """A new buffer for a tensor of the type `T`."""
+    return ods.build(
+        _memref.AllocOp,
+        dynamicSizes=sizes,
+        memref=ods.memref(ods.shape(T), ods.elem(T)),
+    )
+
+
+def _def_open_sizes(buffer: ods.Anything) -> ods.Anything:
+    """The sizes that its type leaves open."""
+    return ods.let(
+        ods.shape(buffer.type),
+        lambda shape: tuple(
+            ods.build(
+                _memref.DimOp, source=buffer, index=ods.Constant(at, _type("index"))
+            )
+            for at in tuple(
+                at for at in ods.indices(ods.length(shape)) if shape[at] == ods.DYNAMIC
+            )
+        ),
+    )
+
+
+def _def_alike(buffer: ods.Anything) -> ods.Anything:
+    """Without a rank, it is a row that is then given the shape."""
+    return ods.let(
+        buffer.type,
+        lambda T: (
+            ods.build(
+                _memref.AllocOp,
+                dynamicSizes=_def_open_sizes(buffer),
+                memref=_memref._extern_plain(T, ods.shape(T)),
+            )
+            if ods.isa(T, ods.MemRef)
+            else ods.let(
+                ods.build(_memref.RankOp, memref=buffer),
+                lambda rank: ods.let(
+                    ods.build(
+                        _memref.AllocOp,
+                        dynamicSizes=(rank,),
+                        memref=ods.memref((ods.DYNAMIC,), _type("index")),
+                    ),
+                    lambda shape: ods.let(
+                        ods.build(
+                            _scf.ForOp,
+                            lowerBound=ods.Constant(0, _type("index")),
+                            upperBound=rank,
+                            step=ods.Constant(1, _type("index")),
+                            initArgs=(ods.Constant(1, _type("index")),),
+                            region=ods.Do(
+                                lambda at, before: ods.let(
+                                    ods.build(_memref.DimOp, source=buffer, index=at),
+                                    lambda size: ods.let(
+                                        ods.build(
+                                            _memref.StoreOp,
+                                            value=size,
+                                            memref=shape,
+                                            indices=(at,),
+                                        ),
+                                        lambda x_: ods.build(
+                                            _arith.MuliOp, lhs=before, rhs=size
+                                        ),
+                                    ),
+                                ),
+                                "at, before",
+                            ),
+                        ),
+                        lambda length: ods.let(
+                            ods.build(
+                                _memref.AllocOp,
+                                dynamicSizes=ods.values_of(length),
+                                memref=_memref._extern_plain(T, (ods.DYNAMIC,)),
+                            ),
+                            lambda row: ods.let(
+                                ods.build(
+                                    _memref.ReshapeOp, source=row, shape=shape, result=T
+                                ),
+                                lambda shaped: ods.let(
+                                    ods.build(_memref.DeallocOp, memref=shape),
+                                    lambda x_: shaped,
+                                ),
+                            ),
+                        ),
+                    ),
+                ),
+            )
+        ),
+    )
+
+
+def _def_copied(buffer: ods.Anything) -> ods.Anything:
+    return ods.let(
+        _def_alike(buffer),
+        lambda made: ods.let(
+            ods.build(_memref.CopyOp, source=buffer, target=made), lambda x_: made
+        ),
+    )
+
+
+def _def_contiguous(buffer: ods.Anything) -> ods.Anything:
+    """A rule that asks for this is tried again on a copy with the default layout."""
+    return (
+        buffer
+        if ods.isa(buffer.type, ods.Unranked) or ods.has_identity_layout(buffer.type)
+        else _memref._extern_refuse(ods.text(buffer.type, " has a layout"))
+    )
+
+
+def _def_cast_to(M: ods.Anything, buffer: ods.Anything) -> ods.Anything:
+    return ods.let(
+        ods.with_space(M, ods.memory_space(buffer.type)),
+        lambda T: ods.let(
+            (
+                buffer
+                if buffer.type == T
+                else ods.build(_memref.CastOp, source=buffer, dest=T)
+            ),
+            lambda cast: (
+                cast
+                if M == T
+                else ods.build(_memref.MemorySpaceCastOp, source=cast, dest=M)
+            ),
+        ),
+    )
+
+
+def _def_either(flags: ods.Anything) -> ods.Anything:
+    return (
+        ods.Constant(0, _type("i1"))
+        if ods.length(flags) == 0
+        else (
+            flags[0]
+            if ods.length(flags) == 1
+            else ods.build(
+                _arith.OriOp,
+                lhs=_def_either(ods.take(flags, ods.divide(ods.length(flags), 2))),
+                rhs=_def_either(ods.drop(flags, ods.divide(ods.length(flags), 2))),
+            )
+        )
+    )
+
+
+def _def_addresses(buffers: ods.Anything) -> ods.Anything:
+    return tuple(
+        ods.build(_memref.ExtractAlignedPointerAsIndexOp, source=buffer)
+        for buffer in buffers
+    )
+
+
+def _def_is_among(
+    address: ods.Anything,
+    others: ods.Anything,
+    conditions: ods.Anything,
+) -> ods.Anything:
+    """Whether the address is among those `others` whose condition holds."""
+    return _def_either(
+        tuple(
+            ods.let(
+                ods.build(
+                    _arith.CmpiOp,
+                    lhs=address,
+                    rhs=others[at],
+                    predicate=_arith.IntPredicate.eq,
+                ),
+                lambda is_same: (
+                    ods.build(_arith.AndiOp, lhs=is_same, rhs=conditions[at])
+                    if at < ods.length(conditions)
+                    else is_same
+                ),
+            )
+            for at in ods.indices(ods.length(others))
+        )
+    )
+
+
+def _def_free_unless_kept(
+    memrefs: ods.Anything,
+    conditions: ods.Anything,
+    retained: ods.Anything,
+) -> ods.Anything:
+    return ods.let(
+        _def_addresses(memrefs),
+        lambda own: ods.let(
+            _def_addresses(retained),
+            lambda kept: ods.let(
+                tuple(
+                    ods.let(
+                        at,
+                        lambda at: ods.let(
+                            _def_is_among(
+                                own[at],
+                                ods.take(own, at) + kept,
+                                ods.take(conditions, at),
+                            ),
+                            lambda stays: ods.build(
+                                _scf.IfOp,
+                                condition=ods.build(
+                                    _arith.CmpiOp,
+                                    lhs=conditions[at],
+                                    rhs=stays,
+                                    predicate=_arith.IntPredicate.ugt,
+                                ),
+                                thenRegion=ods.Do(
+                                    lambda: ods.build(
+                                        _memref.DeallocOp, memref=memrefs[at]
+                                    ),
+                                    "",
+                                ),
+                            ),
+                        ),
+                    )
+                    for at in ods.indices(ods.length(memrefs))
+                ),
+                lambda x_: tuple(
+                    _def_is_among(address, own, conditions) for address in kept
+                ),
+            ),
+        ),
+    )
+
+
 class ToTensorOp(ods.Op):
     """What a buffer holds, as a tensor.
 
-    `restrict` promises that no other tensor stands for this memory, and `writable` allows the
-    tensor to be updated in place.
+    `restrict` promises that no other tensor stands for this memory and that nothing else writes it
+    while the tensor is in use; without that, the tensor is a copy. `writable` allows the tensor to
+    be updated in place.
     """
 
     name = "bufferization.to_tensor"
@@ -60,6 +316,18 @@ class ToTensorOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[Matches()],
             effects=[ods.Effect("reads", "buffer")],
+            interfaces={
+                Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda: op.buffer if op.restrict else _def_copied(op.buffer), ""
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: op.restrict,
+                    "is_writable": lambda op: op.writable or not op.restrict,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.elem(op.T) == ods.elem(op.M),
@@ -120,6 +388,23 @@ class ToBufferOp(ods.Op):
             attributes=[ods.Attr("read_only", ods.UNIT)],
             results=[ods.Slot("buffer", "M")],
             traits=[ods.Pure(), Matches()],
+            interfaces={
+                Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda held: (
+                            held
+                            if held.type == op.M
+                            else _def_cast_to(op.M, _def_contiguous(held))
+                        ),
+                        "held",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: () if op.read_only else (op.tensor,),
+                    "views": lambda op: (op.tensor,) if op.read_only else (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.elem(op.T) == ods.elem(op.M),
@@ -183,6 +468,23 @@ class AllocTensorOp(ods.Op):
             ],
             attributes=[ods.Attr("memory_space", ods.ATTRIBUTE, optional=True)],
             results=[ods.Slot("result", "T")],
+            interfaces={
+                Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda from_: (
+                            _def_copied(from_[0])
+                            if ods.present(op.copy)
+                            else _def_allocated(op.T, op.dynamic_sizes)
+                        ),
+                        "from...",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.copy)
@@ -211,7 +513,7 @@ alloc_tensor = AllocTensorOp
 
 
 class DeallocTensorOp(ods.Op):
-    """Frees the buffer of a tensor, which nothing may read afterwards."""
+    """Says that nothing reads a tensor afterwards. Its buffer is freed with or without this."""
 
     name = "bufferization.dealloc_tensor"
     tensor: ods.SSAValue
@@ -224,6 +526,16 @@ class DeallocTensorOp(ods.Op):
         return ods.Spec(
             DIALECT,
             operands=[ods.Slot("tensor", ods.Tensor)],
+            interfaces={
+                Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(lambda _0: (), "_"),
+                    "reads": lambda op: (),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             format="$tensor attr-dict `:` type($tensor)",
         )
 
@@ -304,7 +616,27 @@ class MaterializeInDestinationOp(ods.Op):
                     ),
                 ),
             ],
-            interfaces={_prelude.DestinationStyle: {"inits": lambda op: (op.dest,)}},
+            interfaces={
+                _prelude.DestinationStyle: {"inits": lambda op: (op.dest,)},
+                Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda from_, into: ods.let(
+                            ods.build(
+                                _memref.CopyOp,
+                                source=from_,
+                                target=(into + (op.dest,))[0],
+                            ),
+                            lambda x_: into,
+                        ),
+                        "from, into...",
+                    ),
+                    "reads": lambda op: (op.source,),
+                    "updates": lambda op: (op.dest,),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.elem(op.T) == ods.elem(op.M),
@@ -404,6 +736,14 @@ class CloneOp(ods.Op):
             format="$input attr-dict `:` type($input) `to` type($output)",
         )
 
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="bufferization.ods:156:3",
+            replacement=lambda op: _def_cast_to(op.output.type, _def_copied(op.input)),
+        ),
+    )
+
 
 clone = CloneOp
 
@@ -483,6 +823,16 @@ class DeallocOp(ods.Op):
             format="(` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)? (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict",
         )
 
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="bufferization.ods:198:3",
+            replacement=lambda op: _def_free_unless_kept(
+                op.memrefs, op.conditions, op.retained
+            ),
+        ),
+    )
+
 
 dealloc = DeallocOp
 
@@ -492,7 +842,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`buffer_again`",
-            place="bufferization.ods:31:9",
+            place="bufferization.ods:107:9",
             pattern=ods.Match(
                 ToBufferOp,
                 tensor=ods.Match(
@@ -504,3 +854,99 @@ _RULES: ods.RulesByRoot = {
         ),
     ],
 }
+
+
+_pass_one_shot_bufferize: ods.Pass = ods.Pass(
+    "one-shot-bufferize",
+    "Turns tensors into memrefs, also in the signatures of functions.",
+    "bufferization.ods:202:6",
+    steps=lambda: [
+        _pass_lower_on_tensors,
+        _tensor._pass_prepare_bufferization,
+        _linalg._pass_convert_elementwise_to_linalg,
+        _linalg._pass_linalg_decompose,
+        _pass_assign_buffers,
+    ],
+)
+
+
+_pass_lower_on_tensors: ods.Pass = ods.Pass(
+    "lower-on-tensors",
+    "The first step of `one-shot-bufferize`: applies the `lower` clauses that take tensors.",
+    "bufferization.ods:208:6",
+    function=ods.Extern(
+        "lower_on_tensors",
+        "odsgen.compiler.passes.bufferization.own_lowerings:lower_on_tensors",
+        "bufferization.ods:208:6",
+        globals(),
+    ),
+)
+
+
+_pass_assign_buffers: ods.Pass = ods.Pass(
+    "assign-buffers",
+    "The last step of `one-shot-bufferize`: decides what is updated in place, and makes the memrefs.",
+    "bufferization.ods:211:6",
+    function=ods.Extern(
+        "assign_buffers",
+        "odsgen.compiler.passes.bufferization.conversion:bufferize",
+        "bufferization.ods:211:6",
+        globals(),
+    ),
+)
+
+
+_pass_buffer_deallocation_pipeline: ods.Pass = ods.Pass(
+    "buffer-deallocation-pipeline",
+    "Frees the buffers that bufferization has allocated.",
+    "bufferization.ods:214:6",
+    steps=lambda: [
+        _pass_ownership_based_buffer_deallocation,
+        _pass_bufferization_lower_deallocations,
+    ],
+)
+
+
+_pass_ownership_based_buffer_deallocation: ods.Pass = ods.Pass(
+    "ownership-based-buffer-deallocation",
+    "Puts a `memref.dealloc` or a `bufferization.dealloc` after the last use of each tensor's buffer.",
+    "bufferization.ods:219:6",
+    function=ods.Extern(
+        "ownership_based_buffer_deallocation",
+        "odsgen.compiler.passes.bufferization.deallocation:deallocate",
+        "bufferization.ods:219:6",
+        globals(),
+    ),
+)
+
+
+_pass_bufferization_lower_deallocations: ods.Pass = ods.Pass(
+    "bufferization-lower-deallocations",
+    "Turns each `bufferization.dealloc` into comparisons of addresses and `memref.dealloc`.",
+    "bufferization.ods:222:6",
+    rules={
+        "bufferization.dealloc": lambda: [
+            ods.Rule(
+                "rewrite",
+                name="`compare_addresses`",
+                place="bufferization.ods:223:11",
+                pattern=ods.Match(
+                    DeallocOp, memrefs="buffers", conditions="flags", retained="kept"
+                ),
+                replacement=lambda op: _def_free_unless_kept(
+                    op.buffers, op.flags, op.kept
+                ),
+            ),
+        ],
+    },
+)
+
+
+_PASSES = [
+    _pass_one_shot_bufferize,
+    _pass_lower_on_tensors,
+    _pass_assign_buffers,
+    _pass_buffer_deallocation_pipeline,
+    _pass_ownership_based_buffer_deallocation,
+    _pass_bufferization_lower_deallocations,
+]

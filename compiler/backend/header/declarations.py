@@ -35,6 +35,7 @@ from odsgen.compiler.lowering.widening import (
     attributes_at,
     extension,
 )
+from odsgen.compiler.passes.bufferization.marks import tensor_positions
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.passes.pipelines import lower_dialects
@@ -133,7 +134,8 @@ def _function(op: Any, writes: dict[SSAValue, bool]) -> _Function:
         names = [f"arg{at}" for at in range(len(op.function_type.inputs))]
         return _Function(op, False, names, frozenset())
     names = [argument.name_hint or f"arg{argument.index}" for argument in entry.args]
-    return _Function(op, True, names, written_arguments(op, writes))
+    written = written_arguments(op, writes) - tensor_positions(op.arg_attrs)
+    return _Function(op, True, names, written)
 
 
 def _comment(text: str) -> str:

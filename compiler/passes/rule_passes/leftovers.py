@@ -40,6 +40,7 @@ def require_no_ops(found: Pass, root: Operation, why: Reasons) -> None:
         for op in left
         # A terminator would have gone with its parent.
         if op.name != CAST
+        and not (found.spares and found.spares(op))
         and not (traits_of(type(op)).terminator and op.parent_op() in left)
     )
 

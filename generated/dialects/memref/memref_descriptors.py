@@ -52,6 +52,14 @@ _extern_first_address = ods.Extern(
     returns=(ods.SSAValue, ods.Constant),
 )
 
+_extern_descriptor_room = ods.Extern(
+    "descriptor_room",
+    "odsgen.compiler.lowering.memory:descriptor_room",
+    "memref_descriptors.ods:157:8",
+    globals(),
+    returns=(ods.SSAValue, ods.Constant),
+)
+
 
 def _def_fits(n: ods.Anything) -> ods.Anything:
     return ods.signed(n, ods.bits(_type("index"))) == n
@@ -350,13 +358,7 @@ def _def_new_unranked(
 ) -> ods.Anything:
     """An unranked memref whose sizes and strides are still to be written."""
     return ods.let(
-        _memref._extern_on_stack(
-            _def_plus(rank, _def_word(1), _llvm.OverflowBits.none),
-            _memref._extern_plain(T, (ods.DYNAMIC,)),
-            False,
-            0,
-            0,
-        ),
+        _extern_descriptor_room(T, rank),
         lambda place: ods.let(
             ods.build(
                 _llvm.StoreOp,

@@ -163,6 +163,9 @@ def _take_operand(
             values.append(item)
         elif rewriter and isinstance(item, int | float):
             values.append(Constant(item))
+        elif rewriter and type(item) is tuple:
+            # A member of an unknown op turns out to be a list only now.
+            values += item
         else:
             raise TypeError(
                 f"{owner} needs an SSA value for `{slot.name}`, not {item!r}"

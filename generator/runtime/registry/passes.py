@@ -34,6 +34,8 @@ class Pass(NamedTuple):
     interface_rules: Callable[[], Sequence[tuple[type, Rule]]] = tuple
     """Each with an interface or a trait."""
     type_rules: Callable[[], Sequence[TypeRule]] = tuple
+    spares: Callable[[Operation], bool] | None = None
+    """The ops that it may leave all the same, since it will run again."""
 
     def rules_for(self, op: Operation) -> list[Rule]:
         """Those that name it, and then those of its interfaces and traits."""

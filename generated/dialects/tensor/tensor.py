@@ -7,10 +7,13 @@ from odsgen.generator.runtime import ods
 
 ods.require_format(2, globals())
 
-DIALECT = ods.dialect_at("..tensor", globals())
+DIALECT = ods.dialect_at("...tensor", globals())
 _type = DIALECT.literal
 _indexing = DIALECT.use("indexing")
+_bufferization = DIALECT.use("bufferization")
+_tensor = DIALECT.use("tensor")
 _prelude = DIALECT.use("prelude")
+_memref = DIALECT.use("memref")
 
 
 class Sized(ods.Trait):
@@ -138,6 +141,18 @@ class EmptyOp(ods.Op):
             operands=[ods.Slot("dynamicSizes", _type("index"), arity="...")],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), Sized()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda: _bufferization._def_allocated(op.T, op.dynamicSizes), ""
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.length(op.dynamicSizes)
@@ -245,6 +260,18 @@ class FromElementsOp(ods.Op):
             operands=[ods.Slot("elements", lambda op: ods.elem(op.T), arity="...")],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda: _tensor._def_holding(op.T, op.elements), ""
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.length(op.elements) == ods.lanes(op.T),
@@ -408,6 +435,19 @@ class DimOp(ods.Op):
                     "condition": lambda op: ods.unsigned(ods.value_of(op.index))
                     < ods.rank(op.T),
                 },
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: ods.build(
+                            _memref.DimOp, source=buffer, index=op.index
+                        ),
+                        "buffer",
+                    ),
+                    "reads": lambda op: (),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
             },
             checks=[
                 ods.Check(
@@ -419,7 +459,7 @@ class DimOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:64:3",
+                    place="tensor.ods:72:3",
                     replacement=lambda op: ods.Constant(
                         ods.shape(op.T)[ods.unsigned(ods.value_of(op.index))]
                     ),
@@ -458,11 +498,24 @@ class RankOp(ods.Op):
             operands=[ods.Slot("tensor", "T")],
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: ods.build(_memref.RankOp, memref=buffer),
+                        "buffer",
+                    ),
+                    "reads": lambda op: (),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             format="$tensor attr-dict `:` type($tensor)",
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:104:3",
+                    place="tensor.ods:113:3",
                     replacement=lambda op: ods.Constant(ods.rank(op.T)),
                 ),
             ],
@@ -490,6 +543,18 @@ class CastOp(ods.Op):
             operands=[ods.Slot("source", "A")],
             results=[ods.Slot("dest", "B")],
             traits=[ods.Pure(), _prelude.CastLike()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: _tensor._def_recast(buffer, op.B), "buffer"
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (op.source,),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: _indexing._def_may_match(op.A, op.B),
@@ -506,7 +571,7 @@ class CastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:111:3",
+                    place="tensor.ods:120:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -542,6 +607,24 @@ class BitcastOp(ods.Op):
             operands=[ods.Slot("source", "A")],
             results=[ods.Slot("dest", "B")],
             traits=[ods.Pure(), _prelude.CastLike()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: _tensor._def_recast(
+                            _tensor._extern_reinterpreted(
+                                buffer, ods.with_elem(buffer.type, ods.elem(op.B))
+                            ),
+                            op.B,
+                        ),
+                        "buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (op.source,),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.isa(op.A, ods.Tensor),
@@ -570,7 +653,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:111:3",
+                    place="tensor.ods:120:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -612,6 +695,24 @@ class ReshapeOp(ods.Op):
             ],
             results=[ods.Slot("result", "B")],
             traits=[ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer, sizes: ods.build(
+                            _memref.ReshapeOp,
+                            source=buffer,
+                            shape=sizes,
+                            result=_tensor._extern_buffer_type(op.B, buffer),
+                        ),
+                        "buffer, sizes",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (op.source,),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.elem(op.A) == ods.elem(op.B),
@@ -693,6 +794,19 @@ class CollapseShapeOp(ods.Op):
             ],
             results=[ods.Slot("result", "Few")],
             traits=[Regroups(), ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: _tensor._def_collapsed(buffer, op.reassociation),
+                        "buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (op.src,),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.elem(op.Few) == ods.elem(op.Many),
@@ -739,7 +853,7 @@ class CollapseShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:151:3",
+                    place="tensor.ods:173:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.Few == op.Many,
                 ),
@@ -808,6 +922,28 @@ class ExpandShapeOp(ods.Op):
             ],
             results=[ods.Slot("result", "Many")],
             traits=[Regroups(), ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: ods.build(
+                            _memref.ExpandShapeOp,
+                            src=buffer,
+                            output_shape=op.output_shape,
+                            reassociation=op.reassociation,
+                            static_output_shape=op.static_output_shape,
+                            result=_memref._def_expanded_type(
+                                buffer.type, ods.shape(op.Many), op.reassociation
+                            ),
+                        ),
+                        "buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (op.src,),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.elem(op.Few) == ods.elem(op.Many),
@@ -870,7 +1006,7 @@ class ExpandShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:151:3",
+                    place="tensor.ods:173:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.Few == op.Many,
                 ),
@@ -915,6 +1051,21 @@ class ExtractOp(ods.Op):
             ],
             results=[ods.Slot("result", lambda op: ods.elem(op.T))],
             traits=[Indexes(), ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: ods.build(
+                            _memref.LoadOp, memref=buffer, indices=op.indices
+                        ),
+                        "buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.T),
@@ -931,7 +1082,7 @@ class ExtractOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:190:3",
+                    place="tensor.ods:227:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.tensor)),
                 ),
             ],
@@ -978,7 +1129,28 @@ class InsertOp(ods.Op):
             ],
             results=[ods.Slot("result", "T")],
             traits=[Indexes(), ods.Pure()],
-            interfaces={_prelude.DestinationStyle: {"inits": lambda op: (op.dest,)}},
+            interfaces={
+                _prelude.DestinationStyle: {"inits": lambda op: (op.dest,)},
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: ods.let(
+                            ods.build(
+                                _memref.StoreOp,
+                                value=op.scalar,
+                                memref=buffer,
+                                indices=op.indices,
+                            ),
+                            lambda x_: buffer,
+                        ),
+                        "buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (op.dest,),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.T),
@@ -1063,6 +1235,26 @@ class ExtractSliceOp(ods.Op):
             ],
             results=[ods.Slot("result", "Slice")],
             traits=[ods.Pure(), Slices(), _indexing.Slices()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda buffer: _tensor._def_box(
+                            ods.operation(op), buffer, op.Slice
+                        ),
+                        "buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (op.source,),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+                _bufferization.Subset: {
+                    "whole": lambda op: op.source,
+                    "part": lambda op: op.result,
+                    "place": lambda op: _tensor._def_place_of(ods.operation(op)),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.all_true(
@@ -1130,7 +1322,7 @@ class ExtractSliceOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:238:3",
+                    place="tensor.ods:282:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: _def_is_whole(
                         op.T, op.Slice, op.static_offsets, op.static_strides
@@ -1212,7 +1404,34 @@ class InsertSliceOp(ods.Op):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), InsertsSlice(), Slices(), _indexing.Slices()],
-            interfaces={_prelude.DestinationStyle: {"inits": lambda op: (op.dest,)}},
+            interfaces={
+                _prelude.DestinationStyle: {"inits": lambda op: (op.dest,)},
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda part, buffer: ods.let(
+                            ods.build(
+                                _memref.CopyOp,
+                                source=part,
+                                target=_tensor._def_box(
+                                    ods.operation(op), buffer, op.Slice
+                                ),
+                            ),
+                            lambda x_: buffer,
+                        ),
+                        "part, buffer",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (op.dest,),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+                _bufferization.Subset: {
+                    "whole": lambda op: op.dest,
+                    "part": lambda op: op.source,
+                    "place": lambda op: _tensor._def_place_of(ods.operation(op)),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.all_true(
@@ -1280,7 +1499,7 @@ class InsertSliceOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:255:3",
+                    place="tensor.ods:303:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: _def_is_whole(
                         op.T, op.Slice, op.static_offsets, op.static_strides
@@ -1357,7 +1576,31 @@ class ParallelInsertSliceOp(ods.Op):
                 ods.Attr("static_sizes", ods.DIMS),
                 ods.Attr("static_strides", ods.DIMS),
             ],
-            traits=[InsertsSlice(), Slices(), _indexing.Slices()],
+            traits=[
+                InsertsSlice(),
+                Slices(),
+                _indexing.Slices(),
+                ods.HasParent("scf.forall.in_parallel"),
+            ],
+            interfaces={
+                _prelude.ParallelCombining: {
+                    "destination": lambda op: op.dest,
+                    "update": lambda op: ods.Do(
+                        lambda into: ods.build(
+                            InsertSliceOp,
+                            source=op.source,
+                            dest=into,
+                            offsets=op.offsets,
+                            sizes=op.sizes,
+                            strides=op.strides,
+                            static_offsets=op.static_offsets,
+                            static_sizes=op.static_sizes,
+                            static_strides=op.static_strides,
+                        ),
+                        "into",
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.all_true(
@@ -1417,14 +1660,6 @@ class ParallelInsertSliceOp(ods.Op):
                         " must have the shape ",
                         op.static_sizes,
                         ", or that without some sizes of 1",
-                    ),
-                ),
-                ods.Check(
-                    lambda op: ods.text(ods.parent(ods.operation(op)))
-                    == "scf.forall.in_parallel",
-                    lambda op: ods.text(
-                        "it belongs in an scf.forall.in_parallel, not in ",
-                        ods.op_name(ods.parent(ods.operation(op))),
                     ),
                 ),
             ],
@@ -1564,7 +1799,7 @@ class PadOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:294:3",
+                    place="tensor.ods:354:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B
                     and not ods.contains(ods.shape(op.A), ods.DYNAMIC)
@@ -1626,6 +1861,19 @@ class ConcatOp(ods.Op):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure()],
+            interfaces={
+                _bufferization.Bufferizable: {
+                    "on_buffers": lambda op: ods.Do(
+                        lambda parts: _tensor._def_joined(op.T, parts, op.dim),
+                        "parts...",
+                    ),
+                    "reads": lambda op: ods.operands(ods.operation(op)),
+                    "updates": lambda op: (),
+                    "views": lambda op: (),
+                    "is_borrowed": lambda op: False,
+                    "is_writable": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(lambda op: ods.length(op.inputs) > 0, "it needs an input"),
                 ods.Check(
@@ -1662,7 +1910,7 @@ class ConcatOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:313:3",
+                    place="tensor.ods:374:3",
                     replacement=lambda op: op.inputs[0],
                     guard=lambda op: ods.types_of(op.inputs) == (op.T,),
                 ),
@@ -1879,7 +2127,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`cast_back`",
-            place="tensor.ods:117:9",
+            place="tensor.ods:131:9",
             pattern=ods.Match(CastOp, source=ods.Match(CastOp, source="before")),
             replacement=lambda op: op.before,
         ),
@@ -1888,7 +2136,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`collapse_back`",
-            place="tensor.ods:174:9",
+            place="tensor.ods:210:9",
             pattern=ods.Match(
                 CollapseShapeOp,
                 src=ods.Match(
@@ -1907,7 +2155,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_empty`",
-            place="tensor.ods:67:9",
+            place="tensor.ods:75:9",
             pattern=ods.Match(
                 DimOp, source=ods.Match(EmptyOp, dynamicSizes="sizes"), index="at"
             ),
@@ -1918,7 +2166,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_splat`",
-            place="tensor.ods:69:9",
+            place="tensor.ods:77:9",
             pattern=ods.Match(
                 DimOp,
                 source=ods.Match(SplatOp, input="_", dynamicSizes="sizes"),
@@ -1931,7 +2179,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_generated`",
-            place="tensor.ods:71:9",
+            place="tensor.ods:79:9",
             pattern=ods.Match(
                 DimOp, source=ods.Match(GenerateOp, dynamicSizes="sizes"), index="at"
             ),
@@ -1942,7 +2190,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_before_cast`",
-            place="tensor.ods:73:9",
+            place="tensor.ods:81:9",
             pattern=ods.Match(
                 DimOp,
                 source=ods.Match(
@@ -1963,7 +2211,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_slice`",
-            place="tensor.ods:75:9",
+            place="tensor.ods:83:9",
             pattern=ods.Match(
                 DimOp,
                 source=ods.Match(
@@ -1989,7 +2237,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_expanded`",
-            place="tensor.ods:88:9",
+            place="tensor.ods:96:9",
             pattern=ods.Match(
                 DimOp,
                 source=ods.Match(
@@ -2008,7 +2256,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_destination`",
-            place="tensor.ods:92:9",
+            place="tensor.ods:100:9",
             pattern=ods.Match(DimOp, source="updated", index="at"),
             replacement=lambda op: ods.build(
                 DimOp,
@@ -2029,7 +2277,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_of_splat`",
-            place="tensor.ods:200:9",
+            place="tensor.ods:237:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(SplatOp, input="element", dynamicSizes="_"),
@@ -2040,7 +2288,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_given`",
-            place="tensor.ods:201:9",
+            place="tensor.ods:238:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(FromElementsOp, elements="elements"),
@@ -2051,7 +2299,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_inserted`",
-            place="tensor.ods:202:9",
+            place="tensor.ods:239:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(InsertOp, scalar="element", dest="_", indices="at"),
@@ -2062,7 +2310,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_before_cast`",
-            place="tensor.ods:203:9",
+            place="tensor.ods:240:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(
