@@ -51,21 +51,21 @@ _extern_global = ods.Extern(
 _directive_Indices = ods.Extern(
     "Indices",
     "odsgen.dialects.llvm.syntax:Indices",
-    "llvm.ods:682:11",
+    "llvm.ods:681:11",
     globals(),
 )
 
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.llvm.syntax:Cases",
-    "llvm.ods:743:11",
+    "llvm.ods:742:11",
     globals(),
 )
 
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects._switch_cases:case_numbers",
-    "llvm.ods:747:8",
+    "llvm.ods:746:8",
     globals(),
     returns=(tuple, list),
 )
@@ -73,7 +73,7 @@ _extern_case_numbers = ods.Extern(
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects._switch_cases:cases_fault",
-    "llvm.ods:750:8",
+    "llvm.ods:749:8",
     globals(),
     returns=str,
 )
@@ -81,63 +81,63 @@ _extern_cases_fault = ods.Extern(
 _directive_Signature = ods.Extern(
     "Signature",
     "odsgen.dialects.llvm.syntax:Signature",
-    "llvm.ods:804:11",
+    "llvm.ods:803:11",
     globals(),
 )
 
 _directive_Linked = ods.Extern(
     "Linked",
     "odsgen.dialects.llvm.syntax:Linked",
-    "llvm.ods:808:11",
+    "llvm.ods:807:11",
     globals(),
 )
 
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm.syntax:GlobalLinked",
-    "llvm.ods:812:11",
+    "llvm.ods:811:11",
     globals(),
 )
 
 _directive_GlobalType = ods.Extern(
     "GlobalType",
     "odsgen.dialects.llvm.syntax:GlobalType",
-    "llvm.ods:816:11",
+    "llvm.ods:815:11",
     globals(),
 )
 
 _directive_VscaleRange = ods.Extern(
     "VscaleRange",
     "odsgen.dialects.llvm.syntax:VscaleRange",
-    "llvm.ods:819:11",
+    "llvm.ods:818:11",
     globals(),
 )
 
 _directive_Callee = ods.Extern(
     "Callee",
     "odsgen.dialects.llvm.syntax:Callee",
-    "llvm.ods:879:11",
+    "llvm.ods:878:11",
     globals(),
 )
 
 _directive_CallType = ods.Extern(
     "CallType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:882:11",
+    "llvm.ods:881:11",
     globals(),
 )
 
 _directive_NoBundles = ods.Extern(
     "NoBundles",
     "odsgen.dialects.llvm.syntax:NoBundles",
-    "llvm.ods:887:11",
+    "llvm.ods:886:11",
     globals(),
 )
 
 _extern_call_words = ods.Extern(
     "call_words",
     "odsgen.compiler.backend.llvm_ir.attributes:call_words",
-    "llvm.ods:956:8",
+    "llvm.ods:955:8",
     globals(),
     returns=str,
 )
@@ -145,7 +145,7 @@ _extern_call_words = ods.Extern(
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.compiler.backend.llvm_ir.attributes:passed",
-    "llvm.ods:959:8",
+    "llvm.ods:958:8",
     globals(),
     returns=str,
 )
@@ -153,7 +153,7 @@ _extern_passed = ods.Extern(
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.compiler.backend.llvm_ir.attributes:result_words",
-    "llvm.ods:963:8",
+    "llvm.ods:962:8",
     globals(),
     returns=str,
 )
@@ -161,14 +161,14 @@ _extern_result_words = ods.Extern(
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:966:11",
+    "llvm.ods:965:11",
     globals(),
 )
 
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.compiler.backend.llvm_ir.spelling:quoted",
-    "llvm.ods:985:8",
+    "llvm.ods:984:8",
     globals(),
     returns=str,
 )
@@ -3561,10 +3561,9 @@ class BitcastOp(ods.Op):
             operands=[ods.Slot("arg", "A")],
             results=[ods.Slot("res", "B")],
             traits=[ods.Pure()],
-            target_checks=[
+            checks=[
                 ods.Check(
-                    lambda op: not _def_is_compiled()
-                    or op.A == op.B
+                    lambda op: op.A == op.B
                     or not ods.isa(
                         op.A,
                         ods.union(
@@ -3588,7 +3587,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="llvm.ods:494:3",
+                    place="llvm.ods:493:3",
                     replacement=lambda op: op.arg,
                     guard=lambda op: op.A == op.B,
                 ),
