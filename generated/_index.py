@@ -20,6 +20,7 @@ LIBRARIES: dict[str, str] = {
     "bpf_features": "imported.bpf.bpf_features",
     "bpf_target": "targets.bpf_target",
     "builtin": "dialects.builtin",
+    "core": "dialects.core",
     "data_layouts": "imported.data_layouts",
     "hexagon_cpus": "imported.hexagon.hexagon_cpus",
     "hexagon_features": "imported.hexagon.hexagon_features",

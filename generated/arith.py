@@ -12,7 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "arith",
     globals(),
-    uses=["llvm", "prelude"],
+    uses=["llvm", "prelude", "core"],
     parts={
         ".dialects.arith": [
             "Overflow",
@@ -98,10 +98,24 @@ DIALECT = ods.Dialect(
             "_CONSTANTS",
             "_RULES",
         ],
+        ".dialects.meanings.arith": [
+            "_def_toward",
+            "_def_doubled",
+            "_def_low_and_high",
+            "_def_with_infinities",
+            "_def_sign_bit",
+            "_def_negated",
+            "_def_is_unordered",
+            "_def_extreme",
+            "_def_extreme_or_nan",
+            "_def_extreme_number",
+            "_MEANINGS",
+        ],
     },
 )
 
 if _typing.TYPE_CHECKING:
     from .dialects.arith import *  # noqa: F403
+    from .dialects.meanings.arith import *  # noqa: F403
 else:
     __getattr__, __dir__ = DIALECT.member, DIALECT.members

@@ -12,7 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "complex",
     globals(),
-    uses=["llvm", "arith", "math"],
+    uses=["llvm", "arith", "math", "core"],
     parts={
         ".dialects.complex.complex": [
             "OfOne",
@@ -103,11 +103,13 @@ DIALECT = ods.Dialect(
             "_def_arc_tangent",
             "_PASSES",
         ],
+        ".dialects.meanings.complex": ["_MEANINGS"],
     },
 )
 
 if _typing.TYPE_CHECKING:
     from .dialects.complex.complex import *  # noqa: F403
     from .dialects.complex.complex_to_standard import *  # noqa: F403
+    from .dialects.meanings.complex import *  # noqa: F403
 else:
     __getattr__, __dir__ = DIALECT.member, DIALECT.members

@@ -16,7 +16,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "index",
     globals(),
-    uses=["arith", "prelude"],
+    uses=["arith", "prelude", "core"],
     parts={
         ".dialects.index": [
             "Predicate",
@@ -59,10 +59,12 @@ DIALECT = ods.Dialect(
             "_CONSTANTS",
             "_RULES",
         ],
+        ".dialects.meanings.index": ["_MEANINGS"],
     },
 )
 
 if _typing.TYPE_CHECKING:
     from .dialects.index import *  # noqa: F403
+    from .dialects.meanings.index import *  # noqa: F403
 else:
     __getattr__, __dir__ = DIALECT.member, DIALECT.members

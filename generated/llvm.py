@@ -16,7 +16,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "llvm",
     globals(),
-    uses=["prelude"],
+    uses=["prelude", "ub", "arith", "math", "core", "vector"],
     parts={
         ".dialects.llvm.llvm": [
             "Overflow",
@@ -462,6 +462,14 @@ DIALECT = ods.Dialect(
             "TargetAttr",
             "_ATTRIBUTES",
         ],
+        ".dialects.meanings.llvm": [
+            "_def_unless",
+            "_def_saturated",
+            "_def_roomy",
+            "_def_classes",
+            "_def_lanes_before",
+            "_MEANINGS",
+        ],
     },
 )
 
@@ -477,5 +485,6 @@ if _typing.TYPE_CHECKING:
     from .dialects.llvm.llvm_module import *  # noqa: F403
     from .dialects.llvm.llvm_predicated import *  # noqa: F403
     from .dialects.llvm.llvm_target import *  # noqa: F403
+    from .dialects.meanings.llvm import *  # noqa: F403
 else:
     __getattr__, __dir__ = DIALECT.member, DIALECT.members

@@ -12,7 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "math",
     globals(),
-    uses=["arith", "vector", "scf", "llvm"],
+    uses=["arith", "vector", "scf", "llvm", "core"],
     parts={
         ".dialects.math": [
             "_def_by_lane",
@@ -70,10 +70,19 @@ DIALECT = ods.Dialect(
             "isfinite IsfiniteOp",
             "isnormal IsnormalOp",
         ],
+        ".dialects.meanings.math": [
+            "_def_inverted",
+            "_def_smeared",
+            "_def_with_sign",
+            "_def_has_size",
+            "_def_has_exponent",
+            "_MEANINGS",
+        ],
     },
 )
 
 if _typing.TYPE_CHECKING:
     from .dialects.math import *  # noqa: F403
+    from .dialects.meanings.math import *  # noqa: F403
 else:
     __getattr__, __dir__ = DIALECT.member, DIALECT.members

@@ -12,8 +12,9 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "ub",
     globals(),
-    uses=["llvm", "prelude"],
+    uses=["arith", "core", "llvm", "prelude"],
     parts={
+        ".dialects.meanings.ub": ["_def_poison_if", "_def_undefined_if", "_MEANINGS"],
         ".dialects.ub": [
             "PoisonAttr",
             "poison PoisonOp",
@@ -24,6 +25,7 @@ DIALECT = ods.Dialect(
 )
 
 if _typing.TYPE_CHECKING:
+    from .dialects.meanings.ub import *  # noqa: F403
     from .dialects.ub import *  # noqa: F403
 else:
     __getattr__, __dir__ = DIALECT.member, DIALECT.members

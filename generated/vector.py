@@ -12,8 +12,26 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "vector",
     globals(),
-    uses=["arith", "llvm", "prelude", "scf", "memref", "indexing"],
+    uses=[
+        "core",
+        "arith",
+        "ub",
+        "math",
+        "llvm",
+        "prelude",
+        "scf",
+        "memref",
+        "indexing",
+    ],
     parts={
+        ".dialects.meanings.vector": [
+            "_def_elements_of",
+            "_def_start_of",
+            "_def_block_lanes",
+            "_def_tree",
+            "_def_in_order",
+            "_MEANINGS",
+        ],
         ".dialects.vector.vector": [
             "_def_lanes_below",
             "_def_row_below",
@@ -277,6 +295,7 @@ DIALECT = ods.Dialect(
 )
 
 if _typing.TYPE_CHECKING:
+    from .dialects.meanings.vector import *  # noqa: F403
     from .dialects.vector.vector import *  # noqa: F403
     from .dialects.vector.vector_elements import *  # noqa: F403
     from .dialects.vector.vector_masking import *  # noqa: F403

@@ -48,7 +48,8 @@ def canonicalize(module: Operation, env: PassEnvironment) -> None:
                 return _BY_BOUNDS, values
         if traits_of(type(op)).commutative:
             folding.move_constants_right(op)
-        return folding.simplify(op, env.context.rules("rewrite", op), rewriter)
+        rules = env.context.rules("rewrite", op)
+        return folding.simplify(op, rules, rewriter, env.meanings_for)
 
     casts.reconcile(module)
     remove_dead_code(module)

@@ -11,6 +11,8 @@ from xdsl.ir import Attribute, Operation
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.target import Target, no_target
 from odsgen.compiler.target.module_attributes import inner_modules
+from odsgen.generator.runtime.registry.dialect import Dialect
+from odsgen.generator.runtime.rewriting.conversion import can_lower
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
 
 if TYPE_CHECKING:
@@ -54,6 +56,11 @@ class PassEnvironment:
         if module not in self._inner:
             self._inner[module] = self.for_target(self.target._for_inner(module))
         return self._inner[module]
+
+    def meanings_for(self, op: Operation) -> Sequence[Dialect] | None:
+        """Where to look for the op's meaning, unless folding would hide a missing feature."""
+        is_allowed = self.context.emulates or self.target is no_target()
+        return self.context.dialects if is_allowed or can_lower(op, self.target) else None
 
     @cached_property
     def estimator(self) -> CostEstimator | None:

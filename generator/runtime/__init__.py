@@ -10,6 +10,7 @@ Each folder imports only those that are listed below it:
     registry     a generated module as a dialect, and installed dialects
     bases        the base classes of generated ops, types, attributes and enums
     rewriting    patterns, folding, type conversion and the conversion driver
+    semantics    what the core's primitives compute, on numbers and for a solver
     formats      assembly formats
     ops          an op's definition, builder, verifier, traits and interfaces
     fields       operands, results and attributes, with their constraints

@@ -40,7 +40,7 @@ class Constants:
             return [None] * len(op.results)
         rewriter = Rewriter(op, self._env.context.default_constant)
         with substituted(op, [facts[value] or value for value in op.operands]):
-            outcome = folding.simplify(op, (), rewriter)
+            outcome = folding.simplify(op, (), rewriter, self._env.meanings_for)
         found = list(map(self.fact, outcome[1] if outcome else op.results))
         rewriter.abandon()
         return found

@@ -1,8 +1,8 @@
-"""Simplifies one op: by its traits, by its folds, and then by rewrites."""
+"""Simplifies one op: by its traits, by its folds, by its meaning, and then by rewrites."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,8 +17,10 @@ from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops import traits
 from odsgen.generator.runtime.ops.definition import (
     Definition,
+    ParentDialect,
     Replacement,
     definition_of,
+    meanings_of,
 )
 from odsgen.generator.runtime.rewriting.op_builder import flatten
 from odsgen.generator.runtime.rewriting.patterns import can_reorder
@@ -28,18 +30,32 @@ from odsgen.generator.runtime.support.environment import INDEX_BITS, using
 from odsgen.generator.runtime.types import type_functions as types
 
 _BY_TRAIT = Rule("fold", lambda op: None, name="a fold by trait")
+_BY_MEANING = Rule("fold", lambda op: None, name="a fold by meaning")
 
 
 def simplify(
-    op: Operation, rewrites: Iterable[Replacement], rewriter: Rewriter
+    op: Operation,
+    rewrites: Iterable[Replacement],
+    rewriter: Rewriter,
+    dialects: Callable[[Operation], Sequence[ParentDialect] | None] = lambda op: (),
 ) -> tuple[Replacement, Sequence[SSAValue]] | None:
-    """The rule that fired, and what is to replace the op's results."""
+    """The rule that fired, and what is to replace the op's results.
+
+    `dialects` gives those that may have the op's meaning, or None if it must not be used.
+    """
     if definition := definition_of(op):
         if (value := _fold_by_traits(op, definition)) is not None:
             return _BY_TRAIT, [value]
         for fold in definition.spec.folds:
-            if (found := attempt(fold, rewriter, partial(_fold, fold))) is not None:
+            evaluate = partial(_at_both_widths, fold.evaluate)
+            if (found := attempt(fold, rewriter, evaluate)) is not None:
                 return fold, found
+        if _is_closed(op, definition) and (known := dialects(op)) is not None:
+            if meanings := meanings_of(op, known):
+                fold = _BY_MEANING._replace(place=meanings[0].place)
+                evaluate = partial(_at_both_widths, partial(_constants, known))
+                if (found := attempt(fold, rewriter, evaluate)) is not None:
+                    return fold, found
     for rule in rewrites:
         if (found := attempt(rule, rewriter)) is not None:
             return rule, found
@@ -71,16 +87,28 @@ def _fold_by_traits(op: Operation, definition: Definition) -> SSAValue | None:
     return None
 
 
-def _fold(fold: Replacement, op: Operation) -> Any:
+def _is_closed(op: Operation, definition: Definition) -> bool:
+    """Whether its results follow from constants alone, and are not constants yet."""
+    is_candidate = bool(op.results) and not definition.constant_attribute
+    return is_candidate and all(map(is_constant, operands_of(op)))
+
+
+def _constants(dialects: Sequence[ParentDialect], op: Operation) -> Any:
+    from odsgen.generator.runtime.rewriting.interpreter import constant_results
+
+    return constant_results(op, dialects)
+
+
+def _at_both_widths(evaluate: Callable[[Operation], Any], op: Operation) -> Any:
     """The width of `index` is the target's, so a fold must hold at 32 and 64 bits."""
     if not uses_index(op):
-        return fold.evaluate(op)
+        return evaluate(op)
     with using(INDEX_BITS, 64):
-        wide = fold.evaluate(op)
+        wide = evaluate(op)
     if wide is None:
         return None
     with using(INDEX_BITS, 32):
-        narrow = fold.evaluate(op)
+        narrow = evaluate(op)
     outcomes = zip(flatten(wide), flatten(narrow), op.results, strict=False)
     agrees = narrow is not None and all(_agree(*each) for each in outcomes)
     return wide if agrees else None
@@ -88,6 +116,10 @@ def _fold(fold: Replacement, op: Operation) -> Any:
 
 def _agree(wide: Any, narrow: Any, result: SSAValue) -> bool:
     wide, narrow = (v.value if isinstance(v, Constant) else v for v in (wide, narrow))
+    if isinstance(wide, tuple) and isinstance(narrow, tuple):
+        return all(_agree(*lanes, result) for lanes in zip(wide, narrow, strict=True))
+    if isinstance(wide, float):
+        return repr(wide) == repr(narrow)
     if not isinstance(wide, int) or not isinstance(narrow, int):
         return bool(wide == narrow)
     with using(INDEX_BITS, 32):

@@ -118,7 +118,7 @@ def _build(
         if replacement is not None:
             return rewriter.results(replacement)
     except _FAILURES as fault:
-        rewriter.refusal = str(fault)
+        rewriter.refusal = str(fault) or rewriter.refusal
         is_invalid = isinstance(fault, VerifyException)
         why = "its replacement does not verify" if is_invalid else _NO_VALUE
         tracing.declined(rule, rewriter.root, f"{why}: {fault}")

@@ -1,0 +1,116 @@
+"""IEEE 754 arithmetic on bit patterns: exact, and then rounded once."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from xdsl.dialects.builtin import AnyFloat
+
+from odsgen.generator.runtime.attributes import float_bits
+
+NEAREST = "to_nearest_even"
+
+# A Python float stands for a zero, an infinity or a NaN.
+Exact = Fraction | float
+
+
+def decode(bits: int, type: AnyFloat) -> Exact:
+    if type.name in float_bits.LAYOUTS:
+        ratio = float_bits.bits_to_ratio(bits, type)
+        if ratio and ratio[0]:
+            return Fraction(*ratio)
+    near = float_bits.bits_to_float(bits, type)
+    return Fraction(near) if near and math.isfinite(near) else float(near)
+
+
+def encode(number: Exact, type: AnyFloat, mode: str = NEAREST) -> int:
+    if isinstance(number, float):
+        return float_bits.float_to_bits(number if number == number else math.nan, type)
+    layout = float_bits.LAYOUTS.get(type.name)
+    if mode != NEAREST and (not layout or layout.leading_bits):
+        raise ValueError(f"{type} can only be rounded to the nearest")
+    if not layout:
+        return float_bits.float_to_bits(float(number), type)
+    nearest = float_bits.ratio_to_bits(number.numerator, number.denominator, type)
+    if mode == NEAREST or (found := decode(nearest, type)) == number:
+        return nearest
+    inner = nearest - (abs(found) > abs(number))
+    if mode == "to_nearest_away":
+        low, high = (decode(bits, type) or 0 for bits in (inner, inner + 1))
+        is_tie = not isinstance(high, float) and low + high == 2 * number
+        return inner + 1 if is_tie else nearest
+    return inner + (mode == ("upward" if number > 0 else "downward"))
+
+
+def _by_signs(function: Callable[..., Any], *numbers: Exact) -> Exact:
+    """A result that is zero or not finite depends only on its operands' signs and kinds."""
+    if all(isinstance(n, Fraction) or n == 0 for n in numbers):
+        if exact := function(*map(Fraction, numbers)):
+            return Fraction(exact)
+    signs = (n if isinstance(n, float) else 1.0 if n > 0 else -1.0 for n in numbers)
+    return float(function(*signs))
+
+
+def _divide(a: Exact, b: Exact) -> Exact:
+    by = math.copysign(math.inf, b) if b == 0 else 1 / b
+    return _by_signs(operator.mul, a, by)
+
+
+def _remainder(a: Exact, b: Exact) -> Exact:
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return a - b * math.trunc(a / b) or (0.0 if a > 0 else -0.0)
+    return math.nan if b != b or b == 0 or abs(a) == math.inf else a
+
+
+def _root(a: Exact) -> Exact:
+    if isinstance(a, float) or a < 0:
+        return math.nan if a < 0 else a
+    # More bits than any type has, and a last one that says whether they are all.
+    scale = a.denominator << 128
+    square = a.numerator * a.denominator << 256
+    root = math.isqrt(square)
+    return Fraction(2 * root + (root * root != square), 2 * scale)
+
+
+_TO_WHOLE: dict[str, Callable[[Fraction], int]] = {
+    NEAREST: round,
+    "downward": math.floor,
+    "upward": math.ceil,
+    "toward_zero": math.trunc,
+    "to_nearest_away": lambda a: math.trunc(a + Fraction(1 if a > 0 else -1, 2)),
+}
+
+
+def whole(a: Exact, mode: str) -> Exact:
+    if isinstance(a, float):
+        return a
+    return Fraction(_TO_WHOLE[mode](a)) or (0.0 if a > 0 else -0.0)
+
+
+def is_same(a: Exact, b: Exact) -> bool:
+    """The two zeros differ, and all NaNs are alike."""
+    if a == 0 == b:
+        return math.copysign(1, a) == math.copysign(1, b)
+    return a == b or (a != a and b != b)
+
+
+ARITHMETIC: dict[str, Callable[..., Exact]] = {
+    "fadd": partial(_by_signs, operator.add),
+    "fsub": partial(_by_signs, operator.sub),
+    "fmul": partial(_by_signs, operator.mul),
+    "fma": partial(_by_signs, lambda a, b, c: a * b + c),
+    "fdiv": _divide,
+    "frem": _remainder,
+    "sqrt": _root,
+    "convert": lambda a: a,
+}
+COMPARISONS: dict[str, Callable[..., bool]] = {
+    "fless": operator.lt,
+    "fequal": operator.eq,
+    "fsame": is_same,
+}

@@ -1,0 +1,97 @@
+"""A value as a flat list of lanes, and a constant's attribute as such a value."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    ComplexType,
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    TensorType,
+    VectorType,
+)
+from xdsl.ir import Attribute
+
+from odsgen.generator.runtime.attributes import dense
+from odsgen.generator.runtime.attributes.float_bits import float_to_bits
+from odsgen.generator.runtime.semantics.terms import FALSE, NoMeaning, Term
+from odsgen.generator.runtime.support.environment import Unknown
+from odsgen.generator.runtime.types import type_functions as types
+from odsgen.generator.runtime.types.type_sets import Float
+
+MOST_LANES = 4096
+
+
+class Lane(NamedTuple):
+    bits: Term
+    poison: Term = FALSE
+
+
+Lanes = list[Lane]
+"""In row-major order. A vector or a tensor of any size may have just one, as a splat."""
+
+
+def lane_types(type: Any) -> list[Attribute]:
+    if isinstance(type, dense.Scalar):
+        return [type]
+    if isinstance(type, ComplexType):
+        return [type.element_type] * 2
+    if isinstance(type, VectorType | TensorType):
+        if types.scalable(type) or not type.has_static_shape():
+            raise NoMeaning(f"{type} has no fixed number of lanes")
+        count = types.lanes(type)
+    elif type.name == "llvm.struct":
+        return [lane for member in type.members for lane in lane_types(member)]
+    elif type.name == "llvm.array":
+        count = type.size
+    else:
+        raise NoMeaning(f"a value of {type} is not made of numbers")
+    if count > MOST_LANES:
+        raise NoMeaning(f"{type} has more than {MOST_LANES} lanes")
+    return lane_types(types.elem(type)) * count
+
+
+def count_lanes(type: Attribute) -> int:
+    try:
+        return len(lane_types(type))
+    except NoMeaning as fault:
+        raise Unknown(str(fault)) from None
+
+
+def spread(value: Lanes, type: Attribute) -> Lanes:
+    """With every lane of a splat."""
+    return value * len(lane_types(type)) if len(value) == 1 else value
+
+
+def lanes_of(attribute: Any, type: Attribute) -> Lanes:
+    """Of a constant of that type."""
+    element: Any = types.elem(type)
+    if isinstance(attribute, IntegerAttr | FloatAttr):
+        numbers = [attribute.value.data]
+    elif isinstance(attribute, ArrayAttr) and isinstance(type, ComplexType):
+        return [lane for part in attribute for lane in lanes_of(part, element)]
+    elif isinstance(attribute, DenseIntOrFPElementsAttr):
+        data, scalar = attribute.data.data, attribute.get_element_type()
+        if isinstance(scalar, ComplexType):
+            raise NoMeaning("its elements are complex")
+        count = 1 if dense.is_splat(attribute) else len(lane_types(attribute.type))
+        size = count * dense.stored_size(scalar)
+        numbers = dense.unpack_element(attribute, data[:size])
+    else:
+        raise NoMeaning(f"{attribute} is not made of numbers")
+    if not isinstance(element, dense.Scalar) or not (width := types.bits(element)):
+        raise NoMeaning(f"a value of {type} is not made of numbers")
+    is_float = element in Float
+    patterns: Any = (float_to_bits(n, element) if is_float else n for n in numbers)
+    return [Lane(Term(width, bits)) for bits in patterns]
+
+
+def numbers_of(value: Lanes, type: Attribute) -> list[dense.Number]:
+    """As `make_attribute` takes them."""
+    element: Any = types.elem(type)
+    if element in Float:
+        return [dense.number_of(lane.bits.value, element) for lane in value]
+    return [lane.bits.signed for lane in value]
