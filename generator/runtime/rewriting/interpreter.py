@@ -128,7 +128,9 @@ class Interpreter:
         raise NoMeaning(f"{op.name} has no meaning for {signature}{why}")
 
 
-def constant_results(op: Operation, dialects: Sequence[ParentDialect]) -> list[Constant]:
+def constant_results(
+    op: Operation, dialects: Sequence[ParentDialect]
+) -> list[Constant]:
     """For an op on constants. Raises Unknown unless every lane has a value."""
     interpreter = Interpreter(dialects)
     try:
@@ -139,6 +141,8 @@ def constant_results(op: Operation, dialects: Sequence[ParentDialect]) -> list[C
         results = list(map(interpreter.value, op.results))
     except NoMeaning as fault:
         raise Unknown(str(fault)) from None
+    if not interpreter.trace.may_fold:
+        raise Unknown("the op is its own canonical form")
     if interpreter.trace.undefined.value:
         raise Unknown("the behaviour is undefined")
     if any(lane.poison.value for lanes in results for lane in lanes):

@@ -36,6 +36,7 @@ class Trace:
         self.undefined = FALSE
         self.licences: dict[str, Term] = {}
         """Whether some op has that flag."""
+        self.may_fold = True
 
 
 class Step:
@@ -185,7 +186,9 @@ def _fastmath(step: Step, *arguments: Any) -> Term:
     """The first operand, as the result of an op that has the others, and these flags."""
     *values, flags = arguments
     for name in LICENCES:
-        step.trace.licences[name] = step.trace.licences.get(name, FALSE) | has(flags, name)
+        step.trace.licences[name] = step.trace.licences.get(name, FALSE) | has(
+            flags, name
+        )
     for type, a in zip(map(types.elem, step.operands), values, strict=True):
         if type in Float:
             step.poison_if(has(flags, "nnan"), partial(_is, type, a, math.nan))
@@ -267,9 +270,15 @@ def _joined(low: Lane, high: Lane) -> Lane:
     return Lane(bits, low.poison | high.poison)
 
 
+def _unfolded(step: Step, values: Sequence[Lanes]) -> Lanes:
+    step.trace.may_fold = False
+    return values[0]
+
+
 _WHOLE: dict[str, Callable[..., Lanes]] = {
     "poison": lambda step, values: _poison(step.result),
     "splat": lambda step, values: values[0],
+    "unfolded": _unfolded,
     "pick": _pick,
     "choose": _choose,
     "regroup": _regroup,
