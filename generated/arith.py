@@ -25,7 +25,6 @@ DIALECT = ods.Dialect(
             "Narrows",
             "CastsIndex",
             "_extern_is_splat",
-            "_def_divides",
             "_def_has_fraction",
             "_def_halves",
             "_def_compares",

@@ -13,8 +13,8 @@ DIALECT = ods.Dialect(
     "vector",
     globals(),
     uses=[
-        "core",
         "arith",
+        "core",
         "ub",
         "math",
         "llvm",
@@ -25,6 +25,7 @@ DIALECT = ods.Dialect(
     ],
     parts={
         ".dialects.meanings.vector": [
+            "_def_is_within",
             "_def_elements_of",
             "_def_start_of",
             "_def_block_lanes",

@@ -25,7 +25,7 @@ _extern_is_splat = ods.Extern(
 _directive_SelectTypes = ods.Extern(
     "SelectTypes",
     "odsgen.dialects.arith:SelectTypes",
-    "arith.ods:374:11",
+    "arith.ods:342:11",
     globals(),
 )
 
@@ -176,11 +176,6 @@ class Narrows(ods.Trait):
 
 class CastsIndex(ods.Trait):
     """A trait."""
-
-
-def _def_divides(a: ods.Anything, b: ods.Anything, bits: ods.Anything) -> ods.Anything:
-    """Whether a signed division has a result: the least integer over -1 has none."""
-    return ods.signed(b) != -1 or ods.signed(a) != -ods.shl(1, bits - 1)
 
 
 def _def_has_fraction(
@@ -546,13 +541,6 @@ class AddiOp(ods.Op):
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:69:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) + ods.value_of(op.rhs)
-                    ),
-                ),
             ],
         )
 
@@ -601,22 +589,15 @@ class SubiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:74:3",
+                    place="arith.ods:73:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:75:3",
+                    place="arith.ods:74:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.lhs, op.rhs),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:76:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) - ods.value_of(op.rhs)
-                    ),
                 ),
             ],
         )
@@ -674,22 +655,15 @@ class MuliOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:85:3",
+                    place="arith.ods:83:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:86:3",
+                    place="arith.ods:84:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:87:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) * ods.value_of(op.rhs)
-                    ),
                 ),
             ],
         )
@@ -732,20 +706,9 @@ class ShliOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:91:3",
+                    place="arith.ods:88:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:92:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.shl(
-                            ods.value_of(op.lhs), ods.unsigned(ods.value_of(op.rhs))
-                        )
-                    ),
-                    guard=lambda op: ods.unsigned(ods.value_of(op.rhs))
-                    < ods.bits(ods.elem(op.T)),
                 ),
             ],
         )
@@ -792,25 +755,10 @@ class DivsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:113:3",
+                    place="arith.ods:106:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1))
                     and ods.elem(op.T) != _type("i1"),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:114:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.trunc_div(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: _def_divides(
-                        ods.value_of(op.lhs),
-                        ods.value_of(op.rhs),
-                        ods.bits(ods.elem(op.T)),
-                    ),
                 ),
             ],
         )
@@ -856,19 +804,9 @@ class DivuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:120:3",
+                    place="arith.ods:111:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:121:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.divide(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
                 ),
             ],
         )
@@ -909,21 +847,9 @@ class ShrsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:126:3",
+                    place="arith.ods:116:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:127:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.shr(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: ods.unsigned(ods.value_of(op.rhs))
-                    < ods.bits(ods.elem(op.T)),
                 ),
             ],
         )
@@ -964,21 +890,9 @@ class ShruiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:132:3",
+                    place="arith.ods:121:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:133:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.shr(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: ods.unsigned(ods.value_of(op.rhs))
-                    < ods.bits(ods.elem(op.T)),
                 ),
             ],
         )
@@ -1022,19 +936,9 @@ class RemsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:148:3",
+                    place="arith.ods:136:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:149:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.trunc_rem(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
                 ),
             ],
         )
@@ -1042,7 +946,7 @@ class RemsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:150:3",
+            place="arith.ods:137:3",
             replacement=lambda op: ods.build(_llvm.SremOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1085,17 +989,9 @@ class RemuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:155:3",
+                    place="arith.ods:142:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:156:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.unsigned(ods.value_of(op.lhs))
-                        % ods.unsigned(ods.value_of(op.rhs))
-                    ),
                 ),
             ],
         )
@@ -1103,7 +999,7 @@ class RemuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:157:3",
+            place="arith.ods:143:3",
             replacement=lambda op: ods.build(_llvm.UremOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1144,29 +1040,12 @@ class CeildivsiOp(ods.Op):
                 },
             },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:171:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.ceil_div(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: _def_divides(
-                        ods.value_of(op.lhs),
-                        ods.value_of(op.rhs),
-                        ods.bits(ods.elem(op.T)),
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:173:3",
+            place="arith.ods:157:3",
             replacement=lambda op: ods.let(
                 ods.build(DivsiOp, lhs=op.lhs, rhs=op.rhs),
                 lambda q: ods.build(
@@ -1215,29 +1094,12 @@ class FloordivsiOp(ods.Op):
                 },
             },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:178:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.divide(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: _def_divides(
-                        ods.value_of(op.lhs),
-                        ods.value_of(op.rhs),
-                        ods.bits(ods.elem(op.T)),
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:179:3",
+            place="arith.ods:162:3",
             replacement=lambda op: ods.let(
                 ods.build(DivsiOp, lhs=op.lhs, rhs=op.rhs),
                 lambda q: ods.build(
@@ -1285,24 +1147,12 @@ class CeildivuiOp(ods.Op):
                 },
             },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:184:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.ceil_div(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:185:3",
+            place="arith.ods:167:3",
             replacement=lambda op: ods.build(
                 SelectOp,
                 condition=ods.build(
@@ -1355,22 +1205,15 @@ class AndiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:192:3",
+                    place="arith.ods:174:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:193:3",
+                    place="arith.ods:175:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(-1)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:194:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bit_and(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
                 ),
             ],
         )
@@ -1378,7 +1221,7 @@ class AndiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:195:3",
+            place="arith.ods:176:3",
             replacement=lambda op: ods.build(_llvm.AndOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1416,22 +1259,15 @@ class OriOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:200:3",
+                    place="arith.ods:181:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:201:3",
+                    place="arith.ods:182:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(-1)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:202:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bit_or(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
                 ),
             ],
         )
@@ -1439,7 +1275,7 @@ class OriOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:203:3",
+            place="arith.ods:183:3",
             replacement=lambda op: ods.build(_llvm.OrOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1477,22 +1313,15 @@ class XoriOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:208:3",
+                    place="arith.ods:188:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:209:3",
+                    place="arith.ods:189:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.lhs, op.rhs),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:210:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bit_xor(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
                 ),
             ],
         )
@@ -1500,7 +1329,7 @@ class XoriOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:211:3",
+            place="arith.ods:190:3",
             replacement=lambda op: ods.build(_llvm.XorOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1538,7 +1367,7 @@ class MaxsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:216:3",
+                    place="arith.ods:195:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.lhs, _prelude.SeeThrough), _prelude.Bounded, "min"
@@ -1549,7 +1378,7 @@ class MaxsiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:217:3",
+                    place="arith.ods:196:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.rhs, _prelude.SeeThrough), _prelude.Bounded, "min"
@@ -1564,7 +1393,7 @@ class MaxsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:218:3",
+            place="arith.ods:197:3",
             replacement=lambda op: ods.build(_llvm.IntrSmaxOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1602,7 +1431,7 @@ class MinsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:223:3",
+                    place="arith.ods:202:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.lhs, _prelude.SeeThrough), _prelude.Bounded, "max"
@@ -1613,7 +1442,7 @@ class MinsiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:224:3",
+                    place="arith.ods:203:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.rhs, _prelude.SeeThrough), _prelude.Bounded, "max"
@@ -1628,7 +1457,7 @@ class MinsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:225:3",
+            place="arith.ods:204:3",
             replacement=lambda op: ods.build(_llvm.IntrSminOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1663,24 +1492,12 @@ class MaxuiOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Elementwise(), ods.Pure(), ods.Commutative(), ods.Idempotent()],
             format="$lhs `,` $rhs attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:230:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.most(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:231:3",
+            place="arith.ods:209:3",
             replacement=lambda op: ods.build(_llvm.IntrUmaxOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1715,24 +1532,12 @@ class MinuiOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Elementwise(), ods.Pure(), ods.Commutative(), ods.Idempotent()],
             format="$lhs `,` $rhs attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:236:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.least(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:237:3",
+            place="arith.ods:214:3",
             replacement=lambda op: ods.build(_llvm.IntrUminOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1777,7 +1582,7 @@ class AdduiExtendedOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:243:3",
+            place="arith.ods:220:3",
             replacement=lambda op: ods.let(
                 ods.build(AddiOp, lhs=op.lhs, rhs=op.rhs),
                 lambda total: (
@@ -1827,7 +1632,7 @@ class MulsiExtendedOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:255:3",
+            place="arith.ods:232:3",
             replacement=lambda op: ods.let(
                 ods.widen(ods.lowered(op.T)),
                 lambda W: _def_halves(
@@ -1879,7 +1684,7 @@ class MuluiExtendedOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:260:3",
+            place="arith.ods:237:3",
             replacement=lambda op: ods.let(
                 ods.widen(ods.lowered(op.T)),
                 lambda W: _def_halves(
@@ -1932,16 +1737,9 @@ class AddfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:273:3",
+                    place="arith.ods:250:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(-0.0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:274:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) + ods.value_of(op.rhs)
-                    ),
                 ),
             ],
         )
@@ -1949,7 +1747,7 @@ class AddfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:275:3",
+            place="arith.ods:251:3",
             replacement=lambda op: ods.build(
                 _llvm.FaddOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1994,16 +1792,9 @@ class SubfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:279:3",
+                    place="arith.ods:255:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0.0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:280:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) - ods.value_of(op.rhs)
-                    ),
                 ),
             ],
         )
@@ -2011,7 +1802,7 @@ class SubfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:281:3",
+            place="arith.ods:256:3",
             replacement=lambda op: ods.build(
                 _llvm.FsubOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2056,16 +1847,9 @@ class MulfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:286:3",
+                    place="arith.ods:261:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1.0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:287:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) * ods.value_of(op.rhs)
-                    ),
                 ),
             ],
         )
@@ -2073,7 +1857,7 @@ class MulfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:288:3",
+            place="arith.ods:262:3",
             replacement=lambda op: ods.build(
                 _llvm.FmulOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2118,16 +1902,9 @@ class DivfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:292:3",
+                    place="arith.ods:266:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1.0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:293:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.divide(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
                 ),
             ],
         )
@@ -2135,7 +1912,7 @@ class DivfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:294:3",
+            place="arith.ods:267:3",
             replacement=lambda op: ods.build(
                 _llvm.FdivOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2182,7 +1959,7 @@ class RemfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:297:25",
+            place="arith.ods:270:25",
             replacement=lambda op: ods.build(
                 _llvm.FremOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2229,7 +2006,7 @@ class MaximumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:301:3",
+            place="arith.ods:274:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaximumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2276,7 +2053,7 @@ class MinimumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:306:3",
+            place="arith.ods:279:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMinimumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2323,7 +2100,7 @@ class MaxnumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:311:3",
+            place="arith.ods:284:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaxnumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2370,7 +2147,7 @@ class MinnumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:316:3",
+            place="arith.ods:289:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMinnumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2410,19 +2187,12 @@ class NegfOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Involution()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:322:3",
-                    replacement=lambda op: ods.Constant(-ods.value_of(op.operand)),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:323:3",
+            place="arith.ods:295:3",
             replacement=lambda op: ods.build(
                 _llvm.FnegOp, operand=op.operand, fastmathFlags=op.fastmath
             ),
@@ -2465,7 +2235,7 @@ class CmpiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:351:3",
+                    place="arith.ods:323:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(op.predicate, 0, 0)
                     ),
@@ -2473,31 +2243,7 @@ class CmpiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:352:3",
-                    replacement=lambda op: ods.Constant(
-                        _def_compares(
-                            op.predicate,
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: _def_is_unsigned(op.predicate),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:354:3",
-                    replacement=lambda op: ods.Constant(
-                        _def_compares(
-                            op.predicate,
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                    guard=lambda op: not _def_is_unsigned(op.predicate),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:356:3",
+                    place="arith.ods:324:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(op.predicate, 0, 1)
                     ),
@@ -2510,7 +2256,7 @@ class CmpiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:358:3",
+                    place="arith.ods:326:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(op.predicate, 1, 0)
                     ),
@@ -2532,7 +2278,7 @@ class CmpiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:362:3",
+            place="arith.ods:330:3",
             replacement=lambda op: ods.build(
                 _llvm.IcmpOp, lhs=op.lhs, rhs=op.rhs, predicate=op.predicate
             ),
@@ -2588,14 +2334,14 @@ class CmpfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:369:3",
+            place="arith.ods:337:3",
             replacement=lambda op: ods.Constant(op.predicate == FloatPredicate.true),
             guard=lambda op: op.predicate == FloatPredicate.true
             or op.predicate == FloatPredicate.false,
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:371:3",
+            place="arith.ods:339:3",
             replacement=lambda op: ods.build(
                 _llvm.FcmpOp,
                 lhs=op.lhs,
@@ -2660,14 +2406,14 @@ class SelectOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:382:3",
+                    place="arith.ods:350:3",
                     replacement=lambda op: op.true_value,
                     guard=lambda op: ods.same(op.condition, ods.Constant(1))
                     or ods.same(op.true_value, op.false_value),
                 ),
                 ods.Rule(
                     "fold",
-                    place="arith.ods:383:3",
+                    place="arith.ods:351:3",
                     replacement=lambda op: op.false_value,
                     guard=lambda op: ods.same(op.condition, ods.Constant(0)),
                 ),
@@ -2677,7 +2423,7 @@ class SelectOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:384:3",
+            place="arith.ods:352:3",
             replacement=lambda op: ods.build(
                 _llvm.SelectOp,
                 condition=op.condition,
@@ -2724,21 +2470,12 @@ class ExtsiOp(ods.Op):
                 ),
             ],
             format="$in attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:412:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.signed(ods.value_of(op.in_))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:413:3",
+            place="arith.ods:380:3",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2780,21 +2517,12 @@ class ExtuiOp(ods.Op):
                 ),
             ],
             format="$in attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:418:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.unsigned(ods.value_of(op.in_))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:419:3",
+            place="arith.ods:385:3",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2846,19 +2574,12 @@ class TrunciOp(ods.Op):
                 ),
             ],
             format="$in (`overflow` `` $overflowFlags^)? attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:425:3",
-                    replacement=lambda op: ods.Constant(ods.value_of(op.in_)),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:426:3",
+            place="arith.ods:391:3",
             replacement=lambda op: ods.build(
                 _llvm.TruncOp, arg=op.in_, overflowFlags=op.overflowFlags, res=op.B
             ),
@@ -2910,19 +2631,12 @@ class ExtfOp(ods.Op):
                 ),
             ],
             format="$in (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:437:3",
-                    replacement=lambda op: ods.Constant(ods.value_of(op.in_)),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:438:3",
+            place="arith.ods:402:3",
             replacement=lambda op: ods.build(_llvm.FpextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2982,14 +2696,14 @@ class TruncfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:444:3",
+            place="arith.ods:408:3",
             replacement=lambda op: ods.build(_llvm.FptruncOp, arg=op.in_, res=op.B),
             guard=lambda op: not ods.present(op.roundingmode)
             or op.roundingmode == Rounding.to_nearest_even,
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:445:3",
+            place="arith.ods:409:3",
             replacement=lambda op: _def_rounded(
                 op.in_, ods.build(TruncfOp, in_=op.in_, out=op.B), op.roundingmode
             ),
@@ -3051,7 +2765,7 @@ class ScalingExtfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:506:3",
+            place="arith.ods:470:3",
             replacement=lambda op: ods.let(
                 (
                     _def_widened(op.in_)
@@ -3128,7 +2842,7 @@ class ScalingTruncfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:516:3",
+            place="arith.ods:480:3",
             replacement=lambda op: ods.let(
                 _def_widened(op.in_),
                 lambda x: ods.build(
@@ -3174,23 +2888,12 @@ class SitofpOp(ods.Op):
                 ),
             ],
             format="$in attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:521:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.signed(ods.value_of(op.in_))
-                    ),
-                    guard=lambda op: ods.magnitude(ods.signed(ods.value_of(op.in_)))
-                    < ods.shl(1, 53),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:522:3",
+            place="arith.ods:485:3",
             replacement=lambda op: ods.build(_llvm.SitofpOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3228,23 +2931,12 @@ class UitofpOp(ods.Op):
                 ),
             ],
             format="$in attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:526:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.unsigned(ods.value_of(op.in_))
-                    ),
-                    guard=lambda op: ods.unsigned(ods.value_of(op.in_))
-                    < ods.shl(1, 53),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:527:3",
+            place="arith.ods:489:3",
             replacement=lambda op: ods.build(_llvm.UitofpOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3287,7 +2979,7 @@ class FptosiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:530:39",
+            place="arith.ods:492:39",
             replacement=lambda op: ods.build(_llvm.FptosiOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3330,7 +3022,7 @@ class FptouiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:531:39",
+            place="arith.ods:493:39",
             replacement=lambda op: ods.build(_llvm.FptouiOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3384,7 +3076,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="arith.ods:537:3",
+                    place="arith.ods:499:3",
                     replacement=lambda op: op.in_,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -3394,7 +3086,7 @@ class BitcastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:538:3",
+            place="arith.ods:500:3",
             replacement=lambda op: (
                 op.in_
                 if ods.isa(op.A, ods.MemRef)
@@ -3452,33 +3144,24 @@ class IndexCastOp(ods.Op):
                 ),
             ],
             format="$in attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:551:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.signed(ods.value_of(op.in_))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:545:3",
+            place="arith.ods:507:3",
             replacement=lambda op: op.in_,
             guard=lambda op: ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:546:3",
+            place="arith.ods:508:3",
             replacement=lambda op: ods.build(_llvm.TruncOp, arg=op.in_, res=op.B),
             guard=lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:552:3",
+            place="arith.ods:513:3",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3532,33 +3215,24 @@ class IndexCastuiOp(ods.Op):
                 ),
             ],
             format="$in attr-dict `:` type($in) `to` type($out)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="arith.ods:557:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.unsigned(ods.value_of(op.in_))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="arith.ods:545:3",
+            place="arith.ods:507:3",
             replacement=lambda op: op.in_,
             guard=lambda op: ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:546:3",
+            place="arith.ods:508:3",
             replacement=lambda op: ods.build(_llvm.TruncOp, arg=op.in_, res=op.B),
             guard=lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
-            place="arith.ods:558:3",
+            place="arith.ods:518:3",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3578,7 +3252,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.addi",
-            place="arith.ods:95:1",
+            place="arith.ods:91:1",
             pattern=ods.Match(AddiOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.AddOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3587,7 +3261,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`add_back`",
-            place="arith.ods:100:9",
+            place="arith.ods:96:9",
             pattern=ods.Match(AddiOp, lhs=ods.Match(SubiOp, lhs="a", rhs="b"), rhs="b"),
             replacement=lambda op: op.a,
         ),
@@ -3608,7 +3282,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.divsi",
-            place="arith.ods:136:1",
+            place="arith.ods:124:1",
             pattern=ods.Match(DivsiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.SdivOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3619,7 +3293,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.divui",
-            place="arith.ods:137:1",
+            place="arith.ods:125:1",
             pattern=ods.Match(DivuiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.UdivOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3630,7 +3304,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`join_extsi`",
-            place="arith.ods:431:9",
+            place="arith.ods:396:9",
             pattern=ods.Match(ExtsiOp, in_=ods.Match(ExtsiOp, in_="a")),
             replacement=lambda op: ods.build(ExtsiOp, in_=op.a, out=op.B),
         ),
@@ -3639,7 +3313,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`join_extui`",
-            place="arith.ods:432:9",
+            place="arith.ods:397:9",
             pattern=ods.Match(ExtuiOp, in_=ods.Match(ExtuiOp, in_="a")),
             replacement=lambda op: ods.build(ExtuiOp, in_=op.a, out=op.B),
         ),
@@ -3648,7 +3322,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.muli",
-            place="arith.ods:97:1",
+            place="arith.ods:93:1",
             pattern=ods.Match(MuliOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.MulOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3659,7 +3333,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.shli",
-            place="arith.ods:98:1",
+            place="arith.ods:94:1",
             pattern=ods.Match(ShliOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.ShlOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3670,7 +3344,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.shrsi",
-            place="arith.ods:138:1",
+            place="arith.ods:126:1",
             pattern=ods.Match(ShrsiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.AshrOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3681,7 +3355,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.shrui",
-            place="arith.ods:139:1",
+            place="arith.ods:127:1",
             pattern=ods.Match(ShruiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.LshrOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3692,7 +3366,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.subi",
-            place="arith.ods:96:1",
+            place="arith.ods:92:1",
             pattern=ods.Match(SubiOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.SubOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3701,7 +3375,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`subtract_back`",
-            place="arith.ods:101:9",
+            place="arith.ods:97:9",
             pattern=ods.Match(SubiOp, lhs=ods.Match(AddiOp, lhs="a", rhs="b"), rhs="b"),
             replacement=lambda op: op.a,
         ),
@@ -3710,14 +3384,14 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`undo_extsi`",
-            place="arith.ods:429:9",
+            place="arith.ods:394:9",
             pattern=ods.Match(TrunciOp, in_=ods.Match(ExtsiOp, in_="a")),
             replacement=lambda op: op.a,
         ),
         ods.Rule(
             "rewrite",
             name="`undo_extui`",
-            place="arith.ods:430:9",
+            place="arith.ods:395:9",
             pattern=ods.Match(TrunciOp, in_=ods.Match(ExtuiOp, in_="a")),
             replacement=lambda op: op.a,
         ),

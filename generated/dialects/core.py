@@ -68,6 +68,11 @@ def _def_replaced(
     )
 
 
+def _def_unfolded(value: ods.Anything) -> ods.Anything:
+    """The value, for an op that stays as it is where its operands are constants."""
+    return _extern_primitive("unfolded", value.type, (value,), ())
+
+
 def _def_choose(number: ods.Anything, options: ods.Anything) -> ods.Anything:
     """The option that has that number, or else poison."""
     return _extern_primitive("choose", options[0].type, (number,) + options, ())

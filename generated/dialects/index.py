@@ -54,11 +54,6 @@ def _def_of_arith(value: ods.Anything, T: ods.Anything) -> ods.Anything:
     return ods.build(_arith.ConstantOp, value=value, result=T)
 
 
-def _def_is_short(places: ods.Anything) -> ods.Anything:
-    """Whether a shift by that many places is defined at every width."""
-    return ods.unsigned(ods.value_of(places)) < 32
-
-
 def _def_are_constant(a: ods.Anything, b: ods.Anything) -> ods.Anything:
     return ods.is_constant(a) and ods.is_constant(b)
 
@@ -95,39 +90,6 @@ def _def_resized(
     )
 
 
-def _def_holds(pred: ods.Anything, order: ods.Anything) -> ods.Anything:
-    """Whether the predicate holds between two numbers that differ by `order`."""
-    return (
-        order == 0
-        if pred == Predicate.eq
-        else (
-            order != 0
-            if pred == Predicate.ne
-            else (
-                order < 0
-                if pred == Predicate.slt or pred == Predicate.ult
-                else (
-                    order <= 0
-                    if pred == Predicate.sle or pred == Predicate.ule
-                    else (
-                        order > 0
-                        if pred == Predicate.sgt or pred == Predicate.ugt
-                        else order >= 0
-                    )
-                )
-            )
-        )
-    )
-
-
-def _def_read(pred: ods.Anything, value: ods.Anything) -> ods.Anything:
-    return (
-        ods.signed(ods.value_of(value))
-        if ods.ordinal(pred) < ods.ordinal(Predicate.ult)
-        else ods.unsigned(ods.value_of(value))
-    )
-
-
 class ConstantOp(ods.Op):
     """`index.constant`"""
 
@@ -151,7 +113,7 @@ class ConstantOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:27:3",
+            place="index.ods:26:3",
             replacement=lambda op: _def_of_arith(op.value, op.result.type),
         ),
     )
@@ -183,7 +145,7 @@ class BoolConstantOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:33:3",
+            place="index.ods:32:3",
             replacement=lambda op: _def_of_arith(op.value, op.result.type),
         ),
     )
@@ -213,7 +175,7 @@ class SizeofOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:40:3",
+            place="index.ods:39:3",
             replacement=lambda op: ods.Constant(ods.target_value("index_bits")),
         ),
     )
@@ -250,14 +212,7 @@ class AddOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="index.ods:50:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) + ods.value_of(op.rhs)
-                    ),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="index.ods:51:3",
+                    place="index.ods:49:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
@@ -267,7 +222,7 @@ class AddOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:52:3",
+            place="index.ods:50:3",
             replacement=lambda op: ods.build(_arith.AddiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -304,14 +259,7 @@ class SubOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="index.ods:57:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) - ods.value_of(op.rhs)
-                    ),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="index.ods:58:3",
+                    place="index.ods:55:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
@@ -321,7 +269,7 @@ class SubOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:59:3",
+            place="index.ods:56:3",
             replacement=lambda op: ods.build(_arith.SubiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -358,20 +306,13 @@ class MulOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="index.ods:64:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.value_of(op.lhs) * ods.value_of(op.rhs)
-                    ),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="index.ods:65:3",
+                    place="index.ods:61:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
                 ),
                 ods.Rule(
                     "fold",
-                    place="index.ods:66:3",
+                    place="index.ods:62:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
@@ -381,7 +322,7 @@ class MulOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:67:3",
+            place="index.ods:63:3",
             replacement=lambda op: ods.build(_arith.MuliOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -415,24 +356,12 @@ class DivsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:72:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.trunc_div(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:73:3",
+            place="index.ods:68:3",
             replacement=lambda op: ods.build(_arith.DivsiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -466,24 +395,12 @@ class DivuOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:78:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.divide(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:79:3",
+            place="index.ods:73:3",
             replacement=lambda op: ods.build(_arith.DivuiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -517,24 +434,12 @@ class CeildivsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:84:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.ceil_div(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:85:3",
+            place="index.ods:78:3",
             replacement=lambda op: ods.build(
                 _arith.CeildivsiOp, lhs=op.lhs, rhs=op.rhs
             ),
@@ -570,24 +475,12 @@ class CeildivuOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:90:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.ceil_div(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:91:3",
+            place="index.ods:83:3",
             replacement=lambda op: ods.build(
                 _arith.CeildivuiOp, lhs=op.lhs, rhs=op.rhs
             ),
@@ -623,24 +516,12 @@ class FloordivsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:96:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.divide(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:97:3",
+            place="index.ods:88:3",
             replacement=lambda op: ods.build(
                 _arith.FloordivsiOp, lhs=op.lhs, rhs=op.rhs
             ),
@@ -676,24 +557,12 @@ class RemsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:102:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.trunc_rem(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:103:3",
+            place="index.ods:93:3",
             replacement=lambda op: ods.build(_arith.RemsiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -727,22 +596,12 @@ class RemuOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:108:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.unsigned(ods.value_of(op.lhs))
-                        % ods.unsigned(ods.value_of(op.rhs))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:109:3",
+            place="index.ods:98:3",
             replacement=lambda op: ods.build(_arith.RemuiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -776,24 +635,12 @@ class MaxsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:114:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.most(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:115:3",
+            place="index.ods:103:3",
             replacement=lambda op: ods.build(_arith.MaxsiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -827,24 +674,12 @@ class MaxuOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:120:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.most(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:121:3",
+            place="index.ods:108:3",
             replacement=lambda op: ods.build(_arith.MaxuiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -878,24 +713,12 @@ class MinsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:126:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.least(
-                            ods.signed(ods.value_of(op.lhs)),
-                            ods.signed(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:127:3",
+            place="index.ods:113:3",
             replacement=lambda op: ods.build(_arith.MinsiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -929,24 +752,12 @@ class MinuOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:132:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.least(
-                            ods.unsigned(ods.value_of(op.lhs)),
-                            ods.unsigned(ods.value_of(op.rhs)),
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:133:3",
+            place="index.ods:118:3",
             replacement=lambda op: ods.build(_arith.MinuiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -980,21 +791,12 @@ class AndOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:138:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bit_and(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:139:3",
+            place="index.ods:123:3",
             replacement=lambda op: ods.build(_arith.AndiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1028,21 +830,12 @@ class OrOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:144:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bit_or(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:145:3",
+            place="index.ods:128:3",
             replacement=lambda op: ods.build(_arith.OriOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1076,21 +869,12 @@ class XorOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[Associative(), ods.Pure(), ods.Commutative()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:150:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bit_xor(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:151:3",
+            place="index.ods:133:3",
             replacement=lambda op: ods.build(_arith.XoriOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1124,22 +908,12 @@ class ShlOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.Pure()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:159:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.shl(ods.value_of(op.lhs), ods.value_of(op.rhs))
-                    ),
-                    guard=lambda op: _def_is_short(op.rhs),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:160:3",
+            place="index.ods:138:3",
             replacement=lambda op: ods.build(_arith.ShliOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1173,22 +947,12 @@ class ShrsOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.Pure()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:165:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.shr(ods.signed(ods.value_of(op.lhs)), ods.value_of(op.rhs))
-                    ),
-                    guard=lambda op: _def_is_short(op.rhs),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:166:3",
+            place="index.ods:143:3",
             replacement=lambda op: ods.build(_arith.ShrsiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1222,24 +986,12 @@ class ShruOp(ods.Op):
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.Pure()],
             format="$lhs `,` $rhs attr-dict",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:171:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.shr(
-                            ods.unsigned(ods.value_of(op.lhs)), ods.value_of(op.rhs)
-                        )
-                    ),
-                    guard=lambda op: _def_is_short(op.rhs),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:172:3",
+            place="index.ods:148:3",
             replacement=lambda op: ods.build(_arith.ShruiOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1288,18 +1040,6 @@ class CastsOp(ods.Op):
                 ),
             ],
             format="$input attr-dict `:` type($input) `to` type($output)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:209:19",
-                    replacement=lambda op: ods.Constant(
-                        ods.signed(ods.value_of(op.input))
-                    ),
-                    guard=lambda op: ods.isa(
-                        op.output.type, ods.union(_type("index"), _type("i1"))
-                    ),
-                ),
-            ],
         )
 
 
@@ -1346,18 +1086,6 @@ class CastuOp(ods.Op):
                 ),
             ],
             format="$input attr-dict `:` type($input) `to` type($output)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="index.ods:210:19",
-                    replacement=lambda op: ods.Constant(
-                        ods.unsigned(ods.value_of(op.input))
-                    ),
-                    guard=lambda op: ods.isa(
-                        op.output.type, ods.union(_type("index"), _type("i1"))
-                    ),
-                ),
-            ],
         )
 
 
@@ -1395,18 +1123,19 @@ class CmpOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="index.ods:235:3",
+                    place="index.ods:198:3",
                     replacement=lambda op: ods.Constant(
-                        _def_holds(
+                        ods.contains(
+                            (
+                                Predicate.eq,
+                                Predicate.sle,
+                                Predicate.sge,
+                                Predicate.ule,
+                                Predicate.uge,
+                            ),
                             op.pred,
-                            _def_read(op.pred, op.lhs) - _def_read(op.pred, op.rhs),
                         )
                     ),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="index.ods:236:3",
-                    replacement=lambda op: ods.Constant(_def_holds(op.pred, 0)),
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
             ],
@@ -1415,7 +1144,7 @@ class CmpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="index.ods:238:3",
+            place="index.ods:202:3",
             replacement=lambda op: ods.build(
                 _arith.CmpiOp, lhs=op.lhs, rhs=op.rhs, predicate=op.pred
             ),
@@ -1437,7 +1166,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_add`",
-            place="index.ods:184:9",
+            place="index.ods:160:9",
             pattern=ods.Match(AddOp, lhs=ods.Match(AddOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 AddOp, lhs=op.x, rhs=ods.build(AddOp, lhs=op.a, rhs=op.b)
@@ -1449,7 +1178,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_and`",
-            place="index.ods:194:9",
+            place="index.ods:170:9",
             pattern=ods.Match(AndOp, lhs=ods.Match(AndOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 AndOp, lhs=op.x, rhs=ods.build(AndOp, lhs=op.a, rhs=op.b)
@@ -1461,7 +1190,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of index.casts",
-            place="index.ods:218:1",
+            place="index.ods:193:1",
             pattern=ods.Match(CastsOp, input="x"),
             replacement=lambda op: _def_resized(
                 op.x, ods.lowered(op.output.type), True
@@ -1472,7 +1201,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of index.castu",
-            place="index.ods:219:1",
+            place="index.ods:194:1",
             pattern=ods.Match(CastuOp, input="x"),
             replacement=lambda op: _def_resized(
                 op.x, ods.lowered(op.output.type), False
@@ -1483,7 +1212,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`compare_difference`",
-            place="index.ods:242:9",
+            place="index.ods:206:9",
             pattern=ods.Match(
                 CmpOp,
                 lhs=ods.Match(SubOp, lhs="x", rhs="y"),
@@ -1496,7 +1225,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`compare_to_difference`",
-            place="index.ods:244:9",
+            place="index.ods:208:9",
             pattern=ods.Match(
                 CmpOp,
                 lhs=ods.Const(ods.Equals(0)),
@@ -1511,7 +1240,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_maxs`",
-            place="index.ods:186:9",
+            place="index.ods:162:9",
             pattern=ods.Match(MaxsOp, lhs=ods.Match(MaxsOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 MaxsOp, lhs=op.x, rhs=ods.build(MaxsOp, lhs=op.a, rhs=op.b)
@@ -1525,7 +1254,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_maxu`",
-            place="index.ods:188:9",
+            place="index.ods:164:9",
             pattern=ods.Match(MaxuOp, lhs=ods.Match(MaxuOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 MaxuOp, lhs=op.x, rhs=ods.build(MaxuOp, lhs=op.a, rhs=op.b)
@@ -1539,7 +1268,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_mins`",
-            place="index.ods:190:9",
+            place="index.ods:166:9",
             pattern=ods.Match(MinsOp, lhs=ods.Match(MinsOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 MinsOp, lhs=op.x, rhs=ods.build(MinsOp, lhs=op.a, rhs=op.b)
@@ -1553,7 +1282,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_minu`",
-            place="index.ods:192:9",
+            place="index.ods:168:9",
             pattern=ods.Match(MinuOp, lhs=ods.Match(MinuOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 MinuOp, lhs=op.x, rhs=ods.build(MinuOp, lhs=op.a, rhs=op.b)
@@ -1567,7 +1296,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_mul`",
-            place="index.ods:185:9",
+            place="index.ods:161:9",
             pattern=ods.Match(MulOp, lhs=ods.Match(MulOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 MulOp, lhs=op.x, rhs=ods.build(MulOp, lhs=op.a, rhs=op.b)
@@ -1579,7 +1308,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_or`",
-            place="index.ods:196:9",
+            place="index.ods:172:9",
             pattern=ods.Match(OrOp, lhs=ods.Match(OrOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 OrOp, lhs=op.x, rhs=ods.build(OrOp, lhs=op.a, rhs=op.b)
@@ -1591,7 +1320,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`regroup_xor`",
-            place="index.ods:197:9",
+            place="index.ods:173:9",
             pattern=ods.Match(XorOp, lhs=ods.Match(XorOp, lhs="x", rhs="a"), rhs="b"),
             replacement=lambda op: ods.build(
                 XorOp, lhs=op.x, rhs=ods.build(XorOp, lhs=op.a, rhs=op.b)

@@ -22,7 +22,7 @@ _llvm = DIALECT.use("llvm")
 _extern_call_libm = ods.Extern(
     "call_libm",
     "odsgen.compiler.lowering.libm:call",
-    "math.ods:198:8",
+    "math.ods:187:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -202,21 +202,12 @@ class AbsiOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Idempotent()],
             format="$operand attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:34:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.magnitude(ods.signed(ods.value_of(op.operand)))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:35:3",
+            place="math.ods:34:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrAbsOp, in_=op.operand, is_int_min_poison=False
             ),
@@ -251,29 +242,12 @@ class CtlzOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:40:3",
-                    replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
-                    guard=lambda op: ods.same(op.operand, ods.Constant(0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="math.ods:41:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.bits(ods.elem(op.T))
-                        - 1
-                        - ods.log2(ods.unsigned(ods.value_of(op.operand)))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:42:3",
+            place="math.ods:39:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCtlzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -308,32 +282,12 @@ class CttzOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:47:3",
-                    replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
-                    guard=lambda op: ods.same(op.operand, ods.Constant(0)),
-                ),
-                ods.Rule(
-                    "fold",
-                    place="math.ods:48:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.log2(
-                            ods.bit_and(
-                                ods.unsigned(ods.value_of(op.operand)),
-                                -ods.unsigned(ods.value_of(op.operand)),
-                            )
-                        )
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:49:3",
+            place="math.ods:44:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCttzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -368,21 +322,12 @@ class CtpopOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:54:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.popcount(ods.unsigned(ods.value_of(op.operand)))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:55:3",
+            place="math.ods:49:3",
             replacement=lambda op: ods.build(_llvm.IntrCtpopOp, in_=op.operand),
         ),
     )
@@ -422,7 +367,7 @@ class IpowiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:81:3",
+            place="math.ods:75:3",
             replacement=lambda op: ods.let(
                 _def_by_lane(
                     (op.lhs, op.rhs),
@@ -503,21 +448,12 @@ class AbsfOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Idempotent()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:105:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.magnitude(ods.value_of(op.operand))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:106:3",
+            place="math.ods:99:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFabsOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -561,27 +497,12 @@ class FloorOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Idempotent()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:111:3",
-                    replacement=lambda op: op.operand,
-                    guard=lambda op: ods.value_of(op.operand) == 0.0,
-                ),
-                ods.Rule(
-                    "fold",
-                    place="math.ods:112:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.to_float(ods.floor(ods.value_of(op.operand)))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:113:3",
+            place="math.ods:104:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFloorOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -625,27 +546,12 @@ class CeilOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Idempotent()],
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:118:3",
-                    replacement=lambda op: op.operand,
-                    guard=lambda op: ods.value_of(op.operand) == 0.0,
-                ),
-                ods.Rule(
-                    "fold",
-                    place="math.ods:119:3",
-                    replacement=lambda op: ods.Constant(
-                        -ods.to_float(ods.floor(-ods.value_of(op.operand)))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:120:3",
+            place="math.ods:109:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCeilOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -694,7 +600,7 @@ class TruncOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:126:3",
+            place="math.ods:115:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrTruncOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -743,7 +649,7 @@ class RoundOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:132:3",
+            place="math.ods:121:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -792,7 +698,7 @@ class RoundevenOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:138:3",
+            place="math.ods:127:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundevenOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -841,7 +747,7 @@ class SqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:141:19",
+            place="math.ods:130:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSqrtOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -890,7 +796,7 @@ class ExpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:142:18",
+            place="math.ods:131:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrExpOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -939,7 +845,7 @@ class Exp2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:143:19",
+            place="math.ods:132:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrExp2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -988,7 +894,7 @@ class LogOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:144:18",
+            place="math.ods:133:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrLogOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1037,7 +943,7 @@ class Log2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:145:19",
+            place="math.ods:134:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1086,7 +992,7 @@ class Log10Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:146:20",
+            place="math.ods:135:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog10Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1135,7 +1041,7 @@ class SinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:147:18",
+            place="math.ods:136:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1184,7 +1090,7 @@ class CosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:148:18",
+            place="math.ods:137:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1233,7 +1139,7 @@ class TanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:149:18",
+            place="math.ods:138:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1282,7 +1188,7 @@ class AsinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:150:19",
+            place="math.ods:139:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAsinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1331,7 +1237,7 @@ class AcosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:151:19",
+            place="math.ods:140:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAcosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1380,7 +1286,7 @@ class AtanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:152:19",
+            place="math.ods:141:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1429,7 +1335,7 @@ class SinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:153:19",
+            place="math.ods:142:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1478,7 +1384,7 @@ class CoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:154:19",
+            place="math.ods:143:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrCoshOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1527,7 +1433,7 @@ class TanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:155:19",
+            place="math.ods:144:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1576,7 +1482,7 @@ class RsqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:159:3",
+            place="math.ods:148:3",
             replacement=lambda op: _def_precisely(
                 op.operand,
                 ods.Do(
@@ -1634,7 +1540,7 @@ class Log1pOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:168:3",
+            place="math.ods:157:3",
             replacement=lambda op: _def_precisely(
                 op.operand,
                 ods.Do(
@@ -1709,7 +1615,7 @@ class Expm1Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:184:3",
+            place="math.ods:173:3",
             replacement=lambda op: _def_precisely(
                 op.operand,
                 ods.Do(
@@ -1791,7 +1697,7 @@ class AcoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:204:20",
+            place="math.ods:193:20",
             replacement=lambda op: _def_from_libm("acosh", op.operand),
         ),
     )
@@ -1838,7 +1744,7 @@ class AsinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:205:20",
+            place="math.ods:194:20",
             replacement=lambda op: _def_from_libm("asinh", op.operand),
         ),
     )
@@ -1885,7 +1791,7 @@ class AtanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:206:20",
+            place="math.ods:195:20",
             replacement=lambda op: _def_from_libm("atanh", op.operand),
         ),
     )
@@ -1932,7 +1838,7 @@ class CbrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:207:19",
+            place="math.ods:196:19",
             replacement=lambda op: _def_from_libm("cbrt", op.operand),
         ),
     )
@@ -1979,7 +1885,7 @@ class ErfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:208:18",
+            place="math.ods:197:18",
             replacement=lambda op: _def_from_libm("erf", op.operand),
         ),
     )
@@ -2026,7 +1932,7 @@ class ErfcOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:209:19",
+            place="math.ods:198:19",
             replacement=lambda op: _def_from_libm("erfc", op.operand),
         ),
     )
@@ -2075,7 +1981,7 @@ class SincosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:214:3",
+            place="math.ods:203:3",
             replacement=lambda op: (
                 ods.build(_llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath),
                 ods.build(_llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath),
@@ -2125,7 +2031,7 @@ class CopysignOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:227:3",
+                    place="math.ods:216:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
@@ -2135,7 +2041,7 @@ class CopysignOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:228:3",
+            place="math.ods:217:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCopysignOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2186,7 +2092,7 @@ class PowfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:231:20",
+            place="math.ods:220:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2237,7 +2143,7 @@ class Atan2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:232:21",
+            place="math.ods:221:21",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtan2Op, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2299,7 +2205,7 @@ class FpowiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:240:3",
+            place="math.ods:229:3",
             replacement=lambda op: _def_precisely(
                 op.lhs, ods.Do(lambda x: _def_raised(x, op.rhs, op.fastmath), "x")
             ),
@@ -2352,7 +2258,7 @@ class FmaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:253:3",
+            place="math.ods:242:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmaOp, a=op.a, b=op.b, c=op.c, fastmathFlags=op.fastmath
             ),
@@ -2409,7 +2315,7 @@ class ClampfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:261:3",
+            place="math.ods:250:3",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=ods.build(
@@ -2458,21 +2364,12 @@ class IsnanOp(ods.Op):
             results=[ods.Slot("result", lambda op: ods.mask(op.T))],
             traits=[ods.Pure(), ods.Elementwise()],
             format="$operand attr-dict `:` type($operand)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="math.ods:270:3",
-                    replacement=lambda op: ods.Constant(
-                        ods.is_nan(ods.value_of(op.operand))
-                    ),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:271:3",
+            place="math.ods:259:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=3
             ),
@@ -2521,7 +2418,7 @@ class IsinfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:274:20",
+            place="math.ods:262:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=516
             ),
@@ -2570,7 +2467,7 @@ class IsfiniteOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:275:23",
+            place="math.ods:263:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=504
             ),
@@ -2619,7 +2516,7 @@ class IsnormalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:276:23",
+            place="math.ods:264:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=264
             ),

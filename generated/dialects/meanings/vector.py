@@ -8,11 +8,27 @@ from odsgen.generator.runtime import ods
 ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...vector", globals())
-_core = DIALECT.use("core")
 _vector = DIALECT.use("vector")
 _arith = DIALECT.use("arith")
+_core = DIALECT.use("core")
 _ub = DIALECT.use("ub")
 _math = DIALECT.use("math")
+
+
+def _def_is_within(at: ods.Anything, bounds: ods.Anything) -> ods.Anything:
+    return _def_tree(
+        _vector.Kind.and_,
+        tuple(
+            ods.build(
+                _arith.CmpiOp,
+                lhs=ods.Constant(at[d]),
+                rhs=bounds[d],
+                predicate=_arith.IntPredicate.slt,
+            )
+            for d in ods.indices(ods.length(at))
+        ),
+        _arith.FastMath.none,
+    )
 
 
 def _def_elements_of(whole: ods.Anything) -> ods.Anything:
@@ -88,7 +104,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.bitcast": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:74:18",
+            place="vector.ods:76:18",
             replacement=lambda op: _core._extern_primitive(
                 "regroup", op.B, (op.source,), ()
             ),
@@ -97,7 +113,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.broadcast": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:31:3",
+            place="vector.ods:33:3",
             replacement=lambda op: _core._extern_primitive(
                 "splat", op.B, (op.source,), ()
             ),
@@ -105,7 +121,7 @@ _MEANINGS: ods.RulesByRoot = {
         ),
         ods.Rule(
             "means",
-            place="vector.ods:32:3",
+            place="vector.ods:34:3",
             replacement=lambda op: _core._def_pick(
                 op.B,
                 (op.source,),
@@ -125,11 +141,16 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.constant_mask": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:11:3",
-            replacement=lambda op: ods.Constant(
-                tuple(
-                    _vector._def_is_below(at, op.mask_dim_sizes)
-                    for at in _vector._def_positions_in(_vector._def_mask_shape(op.T))
+            place="vector.ods:13:3",
+            replacement=lambda op: _core._def_unfolded(
+                ods.Constant(
+                    tuple(
+                        _vector._def_is_below(at, op.mask_dim_sizes)
+                        for at in _vector._def_positions_in(
+                            _vector._def_mask_shape(op.T)
+                        )
+                    ),
+                    op.T,
                 )
             ),
             guard=lambda op: not ods.scalable(op.T),
@@ -138,33 +159,25 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.create_mask": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:15:3",
-            replacement=lambda op: ods.build(
-                _vector.FromElementsOp,
-                elements=tuple(
-                    _def_tree(
-                        _vector.Kind.and_,
-                        tuple(
-                            ods.build(
-                                _arith.CmpiOp,
-                                lhs=ods.Constant(at[d]),
-                                rhs=op.operands_[d],
-                                predicate=_arith.IntPredicate.slt,
-                            )
-                            for d in ods.indices(ods.length(at))
-                        ),
-                        _arith.FastMath.none,
-                    )
-                    for at in _vector._def_positions_in(_vector._def_mask_shape(op.T))
-                ),
-                dest=op.T,
+            place="vector.ods:23:3",
+            replacement=lambda op: _core._def_unfolded(
+                ods.build(
+                    _vector.FromElementsOp,
+                    elements=tuple(
+                        _def_is_within(at, op.operands_)
+                        for at in _vector._def_positions_in(
+                            _vector._def_mask_shape(op.T)
+                        )
+                    ),
+                    dest=op.T,
+                )
             ),
         ),
     ],
     "vector.deinterleave": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:99:3",
+            place="vector.ods:101:3",
             replacement=lambda op: tuple(
                 _core._def_pick(
                     op.res1.type,
@@ -181,13 +194,13 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.extract": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:50:3",
+            place="vector.ods:52:3",
             replacement=lambda op: ods.build(_ub.PoisonOp, result=op.result.type),
             guard=lambda op: ods.contains(op.static_position, -1),
         ),
         ods.Rule(
             "means",
-            place="vector.ods:51:3",
+            place="vector.ods:53:3",
             replacement=lambda op: _core._def_slice(
                 op.result.type, (op.source,), _def_start_of(op.T, op.static_position)
             ),
@@ -195,7 +208,7 @@ _MEANINGS: ods.RulesByRoot = {
         ),
         ods.Rule(
             "means",
-            place="vector.ods:53:3",
+            place="vector.ods:55:3",
             replacement=lambda op: _core._def_choose(
                 op.dynamic_position[0],
                 tuple(
@@ -213,7 +226,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.extract_strided_slice": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:109:3",
+            place="vector.ods:111:3",
             replacement=lambda op: _core._def_pick(
                 op.Slice,
                 (op.source,),
@@ -224,7 +237,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.fma": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:26:14",
+            place="vector.ods:28:14",
             replacement=lambda op: ods.build(
                 _math.FmaOp,
                 a=op.lhs,
@@ -237,20 +250,20 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.from_elements": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:40:24",
+            place="vector.ods:42:24",
             replacement=lambda op: _core._def_slice(op.T, op.elements, 0),
         ),
     ],
     "vector.insert": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:61:3",
+            place="vector.ods:63:3",
             replacement=lambda op: ods.build(_ub.PoisonOp, result=op.T),
             guard=lambda op: ods.contains(op.static_position, -1),
         ),
         ods.Rule(
             "means",
-            place="vector.ods:62:3",
+            place="vector.ods:64:3",
             replacement=lambda op: _core._def_replaced(
                 op.dest, op.valueToStore, _def_start_of(op.T, op.static_position)
             ),
@@ -258,7 +271,7 @@ _MEANINGS: ods.RulesByRoot = {
         ),
         ods.Rule(
             "means",
-            place="vector.ods:64:3",
+            place="vector.ods:66:3",
             replacement=lambda op: _core._def_choose(
                 op.dynamic_position[0],
                 tuple(
@@ -277,7 +290,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.insert_strided_slice": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:113:3",
+            place="vector.ods:115:3",
             replacement=lambda op: ods.let(
                 _def_block_lanes(
                     op.T,
@@ -302,7 +315,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.interleave": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:95:3",
+            place="vector.ods:97:3",
             replacement=lambda op: _core._def_pick(
                 op.result.type,
                 (op.lhs, op.rhs),
@@ -316,7 +329,7 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.reduction": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:138:3",
+            place="vector.ods:140:3",
             replacement=lambda op: ods.let(
                 (
                     op.acc
@@ -333,7 +346,7 @@ _MEANINGS: ods.RulesByRoot = {
         ),
         ods.Rule(
             "means",
-            place="vector.ods:140:3",
+            place="vector.ods:142:3",
             replacement=lambda op: ods.let(
                 _def_tree(op.kind, _def_elements_of(op.vector), op.fastmath),
                 lambda total: (
@@ -347,14 +360,14 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.shape_cast": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:73:21",
+            place="vector.ods:75:21",
             replacement=lambda op: _core._def_slice(op.B, (op.source,), 0),
         ),
     ],
     "vector.shuffle": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:77:3",
+            place="vector.ods:79:3",
             replacement=lambda op: ods.let(
                 ods.divide(ods.lanes(op.A), _vector._def_height(op.A)),
                 lambda each: _core._def_pick(
@@ -375,22 +388,24 @@ _MEANINGS: ods.RulesByRoot = {
     "vector.step": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:8:15",
-            replacement=lambda op: ods.Constant(ods.indices(ods.lanes(op.T))),
+            place="vector.ods:10:15",
+            replacement=lambda op: _core._def_unfolded(
+                ods.Constant(ods.indices(ods.lanes(op.T)), op.T)
+            ),
             guard=lambda op: not ods.scalable(op.T),
         ),
     ],
     "vector.to_elements": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:41:22",
+            place="vector.ods:43:22",
             replacement=lambda op: _def_elements_of(op.source),
         ),
     ],
     "vector.transpose": lambda: [
         ods.Rule(
             "means",
-            place="vector.ods:86:3",
+            place="vector.ods:88:3",
             replacement=lambda op: ods.let(
                 tuple(
                     ods.product(ods.drop(ods.shape(op.T), d + 1))
