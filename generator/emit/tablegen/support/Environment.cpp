@@ -68,8 +68,10 @@ Val invalid(const Twine &message) { return raise({Fault::Invalid, message.str()}
 Val missing(const Twine &message) { return raise({Fault::Missing, message.str()}); }
 
 std::string Fault::about(StringRef owner) const {
-  return isWhole ? message
-                 : (owner + (StringRef(message).starts_with(":") ? "" : " ") + message).str();
+  StringRef text = message;
+  if (!isWhole)
+    return (owner + (text.starts_with(":") ? "" : " ") + text).str();
+  return text.ltrim("'").starts_with(owner) ? message : "'" + owner.str() + "' op " + message;
 }
 
 Fault trap(llvm::function_ref<void()> body) {
@@ -83,7 +85,7 @@ Fault trap(llvm::function_ref<void()> body) {
 Val asking(mlir::Operation *op, llvm::function_ref<Val()> body) {
   Val found;
   Fault fault = trap([&] { found = body(); });
-  if (fault.kind == Fault::Invalid)
+  if (fault.kind == Fault::Invalid && !fault.isWhole)
     fault = {fault.kind, fault.about(show(op)), /*isWhole=*/true};
   return fault ? raise(fault) : found;
 }
