@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from xdsl.dialects.builtin import (
     UnitAttr,
     i32,
 )
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 from xdsl.ir.affine import (
     AffineConstantExpr,
     AffineDimExpr,
@@ -352,7 +352,10 @@ class Transfer:
         all: Sequence[Attribute],
         attributes: Any,
     ) -> None:
-        rest, maps = iter(operands), iter(_maps_among(attributes.data))
+        rest = iter(operands)
+        maps = (
+            attributes.data[name] for name in _TRANSFER_MAPS if name in attributes.data
+        )
 
         # Each memref takes its inputs from the operands that are being listed.
         def part(first: SSAValue) -> None:
@@ -366,12 +369,3 @@ class Transfer:
             (type for type in all if isinstance(type, MemRefType)),
             printer.print_attribute,
         )
-
-
-def _maps_among(attributes: Mapping[str, Attribute]) -> list[AffineMapAttr]:
-    found = map(attributes.get, _TRANSFER_MAPS)
-    return [each for each in found if isinstance(each, AffineMapAttr)]
-
-
-def transfer_maps(transfer: Operation) -> list[AffineMapAttr]:
-    return _maps_among(transfer.attributes)

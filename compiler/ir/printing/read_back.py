@@ -159,7 +159,7 @@ def _shape(op: Op) -> tuple[object, ...]:
         *op.attributes,
         *map(_region_shape, op.regions),
     )
-    stored = *op.properties.values(), *op.attributes.values()
+    stored = op.properties.values()
     if maps := [found for found in stored if isinstance(found, AffineMapAttr)]:
         whole += (*maps, *map(operands_of(op).index, operands_of(op)))
     attrs = definition.attributes

@@ -334,13 +334,17 @@ _pass_lower_affine: ods.Pass = ods.Pass(
                 "convert",
                 name="the conversion of affine.dma_start",
                 place="affine_lowering.ods:136:3",
-                pattern=ods.Match(_affine.DmaStartOp, parts="parts"),
+                pattern=ods.Match(
+                    _affine.DmaStartOp,
+                    parts="parts",
+                    src_map="source",
+                    dst_map="to",
+                    tag_map="tag",
+                ),
                 replacement=lambda op: ods.build(
                     _memref.DmaStartOp,
                     parts=_def_count_first(
-                        _def_transferred(
-                            op.parts, _affine._extern_transfer_maps(ods.operation(op))
-                        )
+                        _def_transferred(op.parts, (op.source, op.to, op.tag))
                     ),
                 ),
             ),
@@ -350,11 +354,9 @@ _pass_lower_affine: ods.Pass = ods.Pass(
                 "convert",
                 name="the conversion of affine.dma_wait",
                 place="affine_lowering.ods:138:3",
-                pattern=ods.Match(_affine.DmaWaitOp, parts="parts"),
+                pattern=ods.Match(_affine.DmaWaitOp, parts="parts", tag_map="tag"),
                 replacement=lambda op: ods.let(
-                    _def_transferred(
-                        op.parts, _affine._extern_transfer_maps(ods.operation(op))
-                    ),
+                    _def_transferred(op.parts, (op.tag,)),
                     lambda all: ods.build(
                         _memref.DmaWaitOp,
                         tagMemRef=all[0],

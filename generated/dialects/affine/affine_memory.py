@@ -35,14 +35,6 @@ _directive_Transfer = ods.Extern(
     globals(),
 )
 
-_extern_transfer_maps = ods.Extern(
-    "transfer_maps",
-    "odsgen.dialects._affine_syntax:transfer_maps",
-    "affine_memory.ods:76:8",
-    globals(),
-    returns=(tuple, list),
-)
-
 
 class Subscripted(ods.Trait):
     """A trait."""
@@ -53,6 +45,10 @@ class Accesses(ods.Trait):
 
 
 class AccessesVector(ods.Trait):
+    """A trait."""
+
+
+class Transfers(ods.Trait):
     """A trait."""
 
 
@@ -470,42 +466,41 @@ class DmaStartOp(ods.Op):
 
     name = "affine.dma_start"
     parts: tuple[ods.SSAValue, ...]
+    src_map: ods.Attribute
+    dst_map: ods.Attribute
+    tag_map: ods.Attribute
 
-    def __init__(self, parts: ods.Sequence[ods.Operand] = ()) -> None:
-        self._build(parts=parts)
+    def __init__(
+        self,
+        parts: ods.Sequence[ods.Operand] = (),
+        *,
+        src_map: ods.Attribute,
+        dst_map: ods.Attribute,
+        tag_map: ods.Attribute,
+    ) -> None:
+        self._build(parts=parts, src_map=src_map, dst_map=dst_map, tag_map=tag_map)
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
             DIALECT,
             operands=[ods.Slot("parts", ods.Any, arity="...")],
-            traits=[_prelude.AffineOperands()],
+            attributes=[
+                ods.Attr("src_map", ods.AFFINE_MAP),
+                ods.Attr("dst_map", ods.AFFINE_MAP),
+                ods.Attr("tag_map", ods.AFFINE_MAP),
+            ],
+            traits=[Transfers(), _prelude.AffineOperands()],
+            interfaces={
+                _prelude.Unlisted: {
+                    "names": lambda op: ("src_map", "dst_map", "tag_map"),
+                },
+            },
             checks=[
-                ods.Check(
-                    lambda op: _def_are_dimensions(
-                        ods.operation(op),
-                        ods.take(
-                            op.parts,
-                            ods.length(
-                                _def_subscripted(
-                                    ods.types_of(op.parts),
-                                    _extern_transfer_maps(ods.operation(op)),
-                                )
-                            ),
-                        ),
-                    ),
-                    "each index must be a valid dimension or symbol",
-                ),
-                ods.Check(
-                    lambda op: ods.length(_extern_transfer_maps(ods.operation(op)))
-                    == 3,
-                    "it needs `src_map`, `dst_map` and `tag_map`",
-                ),
                 ods.Check(
                     lambda op: ods.let(
                         _def_subscripted(
-                            ods.types_of(op.parts),
-                            _extern_transfer_maps(ods.operation(op)),
+                            ods.types_of(op.parts), (op.src_map, op.dst_map, op.tag_map)
                         )
                         + (_type("index"),),
                         lambda wanted: ods.contains(
@@ -514,6 +509,21 @@ class DmaStartOp(ods.Op):
                         ),
                     ),
                     "it needs a source, a target and a tag with their indices, a count, and perhaps two numbers for the stride",
+                ),
+                ods.Check(
+                    lambda op: _def_are_dimensions(
+                        ods.operation(op),
+                        ods.take(
+                            op.parts,
+                            ods.length(
+                                _def_subscripted(
+                                    ods.types_of(op.parts),
+                                    (op.src_map, op.dst_map, op.tag_map),
+                                )
+                            ),
+                        ),
+                    ),
+                    "each index must be a valid dimension or symbol",
                 ),
             ],
             format="custom<Transfer>($parts, type($parts), attr-dict)",
@@ -529,44 +539,40 @@ class DmaWaitOp(ods.Op):
 
     name = "affine.dma_wait"
     parts: tuple[ods.SSAValue, ...]
+    tag_map: ods.Attribute
 
-    def __init__(self, parts: ods.Sequence[ods.Operand] = ()) -> None:
-        self._build(parts=parts)
+    def __init__(
+        self,
+        parts: ods.Sequence[ods.Operand] = (),
+        *,
+        tag_map: ods.Attribute,
+    ) -> None:
+        self._build(parts=parts, tag_map=tag_map)
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
             DIALECT,
             operands=[ods.Slot("parts", ods.Any, arity="...")],
-            traits=[_prelude.AffineOperands()],
+            attributes=[ods.Attr("tag_map", ods.AFFINE_MAP)],
+            traits=[Transfers(), _prelude.AffineOperands()],
+            interfaces={
+                _prelude.Unlisted: {
+                    "names": lambda op: ("src_map", "dst_map", "tag_map"),
+                },
+            },
             checks=[
                 ods.Check(
-                    lambda op: _def_are_dimensions(
-                        ods.operation(op),
-                        ods.take(
-                            op.parts,
-                            ods.length(
-                                _def_subscripted(
-                                    ods.types_of(op.parts),
-                                    _extern_transfer_maps(ods.operation(op)),
-                                )
-                            ),
-                        ),
-                    ),
-                    "each index must be a valid dimension or symbol",
-                ),
-                ods.Check(
-                    lambda op: ods.length(_extern_transfer_maps(ods.operation(op)))
-                    == 1,
-                    "it needs `tag_map` alone",
-                ),
-                ods.Check(
                     lambda op: ods.types_of(op.parts)
-                    == _def_subscripted(
-                        ods.types_of(op.parts), _extern_transfer_maps(ods.operation(op))
-                    )
+                    == _def_subscripted(ods.types_of(op.parts), (op.tag_map,))
                     + (_type("index"),),
                     "it needs a tag with its indices, and a count",
+                ),
+                ods.Check(
+                    lambda op: _def_are_dimensions(
+                        ods.operation(op), ods.take(op.parts, -1)
+                    ),
+                    "each index must be a valid dimension or symbol",
                 ),
             ],
             format="custom<Transfer>($parts, type($parts), attr-dict)",
