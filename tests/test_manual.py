@@ -14,6 +14,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
+    "examples/poly/README.md",
+    "examples/toy/README.md",
     "docs/bridging.md",
     "docs/commands.md",
     "docs/interfaces.md",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -32,6 +33,7 @@ ROWS: list[tuple[str, Callable[[int], str]]] = [
     ("convert-func-to-llvm", inputs.chain),
     ("convert-cf-to-llvm", inputs.chain),
     ("canonicalize", inputs.common_factors),
+    ("widen", inputs.loops_in_a_row),
     ("poly-to-arith", inputs.sums),
     ("poly-to-arith", inputs.sums_in_loops),
     ("poly-to-arith", inputs.sums_in_blocks),
@@ -58,6 +60,7 @@ def seconds(pipeline: str, text: str, dialects: list[Any]) -> float:
 def main(wanted: str = "") -> None:
     gc.disable()
     dialects = [load(ROOT / f"examples/{name}/{name}.ods") for name in ("poly", "toy")]
+    dialects.append(load(Path(__file__).with_name("widening.ods")))
     print("| Pass | Input | Small, s | Ten times, s | Ratio |\n|---|---|---|---|---|")
     for pipeline, make in ROWS:
         if wanted not in (title := f"`{pipeline}` | `{make.__name__}`"):

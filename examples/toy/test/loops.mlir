@@ -1,14 +1,13 @@
 // RUN: %opt %s --pass-pipeline='builtin.module(toy-to-loops)' -o %t
-// RUN: FileCheck %s --implicit-check-not=toy. --implicit-check-not=tensor < %t
+// RUN: FileCheck %s --implicit-check-not=toy. < %t
 // RUN: odsgen run %t --entry main --arg '[[1, 2, 3], [4, 5, 6]]' | FileCheck %s --check-prefix=RESULT
 
 // CHECK-LABEL: func.func private @flip
-// CHECK-SAME: (%[[A:.*]]: memref<2x3xf64>) -> memref<3x2xf64>
-// CHECK: %[[T:.*]] = memref.alloc() : memref<3x2xf64>
-// CHECK: scf.for %[[I:.*]] =
-// CHECK: scf.for %[[J:.*]] =
-// CHECK-NEXT: %[[X:.*]] = memref.load %[[A]][%[[J]], %[[I]]]
-// CHECK-NEXT: memref.store %[[X]], %[[T]][%[[I]], %[[J]]]
+// CHECK-SAME: (%[[A:.*]]: tensor<2x3xf64>) -> tensor<3x2xf64>
+// CHECK: scf.for %[[I:[^ ]*]] =
+// CHECK: scf.for %[[J:[^ ]*]] = {{.*}} iter_args(%[[T:[^ ]*]] =
+// CHECK-NEXT: %[[X:.*]] = tensor.extract %[[A]][%[[J]], %[[I]]]
+// CHECK-NEXT: tensor.insert %[[X]] into %[[T]][%[[I]], %[[J]]]
 toy.func private @flip(%a: tensor<2x3xf64>) -> tensor<3x2xf64> {
   %t = toy.transpose %a : tensor<2x3xf64> to tensor<3x2xf64>
   toy.return %t : tensor<3x2xf64>
