@@ -182,3 +182,22 @@ func.func @cycle() {
   return
 }
 func.func private @same(%x: i32) -> i32 { return %x : i32 }
+
+// -----
+
+// A terminator with a `verify` of its own does not hold its function back.
+// CHECK-LABEL: func.func @branches
+// CHECK-NOT: call
+// CHECK: cf.cond_br
+func.func @branches(%p: i1, %x: i32) -> i32 {
+  %y = call @square_unless(%p, %x) : (i1, i32) -> i32
+  return %y : i32
+}
+func.func private @square_unless(%p: i1, %x: i32) -> i32 {
+  cf.cond_br %p weights([1, 9]), ^same, ^square
+^same:
+  return %x : i32
+^square:
+  %y = arith.muli %x, %x : i32
+  return %y : i32
+}
