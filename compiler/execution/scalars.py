@@ -185,7 +185,7 @@ class SmallFloat(Scalar):
         self._own = np.dtype(
             getattr(ml_dtypes, f"float{self.width}_{name[2:].lower()}")
         )
-        self._largest = float(ml_dtypes.finfo(self._own).max)
+        self._largest = float(ml_dtypes.finfo(self._own).max)  # type: ignore[no-untyped-call]
         self.storage, self.dtype = (np.dtype(np.uint8), self._own), np.dtype(np.float32)
 
     def store(self, values: Array) -> Array:

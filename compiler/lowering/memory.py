@@ -23,6 +23,7 @@ from odsgen.dialects.memref import plain
 from odsgen.generated import llvm, memref, prelude
 from odsgen.generator.runtime.ir.casts import CAST
 from odsgen.generator.runtime.ops.memory_effects import effects_of
+from odsgen.generator.runtime.ops.traits import ReturnLike
 from odsgen.generator.runtime.types import type_functions as types
 
 _POINTER = llvm.PtrType()
@@ -127,7 +128,7 @@ def is_short_lived(unranked: SSAValue) -> bool:
 
 def _is_done_with(op: Operation, unranked: SSAValue) -> bool:
     copying = prelude.Call, memref.MemorySpaceCastOp, memref.ReshapeOp
-    is_return = op.has_trait(prelude.ReturnLike) and isinstance(
+    is_return = op.has_trait(ReturnLike) and isinstance(
         op.parent_op(), prelude.Callable
     )
     return isinstance(op, copying) or is_return or _only_accesses(op, unranked)

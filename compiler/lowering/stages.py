@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, UnrankedMemRefType
 from xdsl.ir import Operation
 
 from odsgen.compiler.ir.edges import edges
@@ -49,7 +49,12 @@ def lower_to_raw(module: Operation, env: PassEnvironment) -> None:
 def convert_to_llvm(module: Operation, env: PassEnvironment) -> None:
     layout_holds(module, env.target)
     detach_machine(module)
-    given = {op for op in walk(module) if op.name == casts.CAST}
+    ops = walk(module)
+    given = {op for op in ops if op.name == casts.CAST}
+    if any(isinstance(t, UnrankedMemRefType) for op in ops for t in op.operand_types):
+        from odsgen.compiler.lowering.unranked import copy_passed_descriptors
+
+        copy_passed_descriptors(ops)
     # A GPU keeps its stack in an address space of its own.
     if not simulates_lanes(env.target) and not is_gpu(env.target):
         loop_over_rows(module, env)

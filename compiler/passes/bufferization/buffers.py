@@ -34,7 +34,9 @@ def alike(buffer: Any, rewriter: Rewriter) -> SSAValue:
         type = UnrankedMemRefType.from_type(buffer.type.element_type)
         return _owned(rewriter.build(bufferization.CloneOp, buffer, output=type))
     shape = buffer.type.get_shape()
-    sizes = [rewriter.value(memref.DimOp, buffer, at) for at, n in enumerate(shape) if n < 0]
+    sizes = [
+        rewriter.value(memref.DimOp, buffer, at) for at, n in enumerate(shape) if n < 0
+    ]
     type = MemRefType(buffer.type.element_type, shape)
     return _owned(rewriter.build(memref.AllocOp, sizes, [], memref=type))
 
@@ -51,7 +53,8 @@ def _is_blank(buffer: SSAValue) -> bool:
     """Whether nothing has written it yet, as for an empty tensor."""
     users = (use.operation for use in buffer.uses)
     return isinstance(buffer.owner, memref.AllocOp) and all(
-        op.name == CAST and not is_buffer(op.result_types[0]) or isinstance(op, prelude.ShapedDim)
+        (op.name == CAST and not is_buffer(op.result_types[0]))
+        or isinstance(op, prelude.ShapedDim)
         for op in users
     )
 
@@ -59,6 +62,13 @@ def _is_blank(buffer: SSAValue) -> bool:
 def fit(buffer: SSAValue, type: Attribute, rewriter: Rewriter) -> SSAValue:
     """Its elements at a type of the same shape, whose layout is its own or the default."""
     return buffer if buffer.type == type else copy(buffer, rewriter)
+
+
+def has_steps(buffer: SSAValue) -> bool:
+    type = buffer.type
+    return isinstance(type, MemRefType) and any(
+        n != 1 for n in types.strides(type)[-1:]
+    )
 
 
 def can_hold(buffer: Any, tensor: Attribute) -> bool:
@@ -87,7 +97,9 @@ class Constants:
         self._numbers = count()
 
     def buffer(self, constant: Operation) -> SSAValue:
-        value, table = constant_attribute(constant.results[0]), symbols.table_of(constant)
+        value, table = constant_attribute(constant.results[0]), symbols.table_of(
+            constant
+        )
         type, rewriter = buffer_type(constant.result_types[0]), current_rewriter()
         if (table, value) not in self._globals:
             taken = symbols.symbols_in(table)
@@ -102,4 +114,6 @@ class Constants:
             with rewriter.at_start(table.regions[0].block):
                 self._globals[table, value] = rewriter.insert(made)
             symbols.remember(made)
-        return rewriter.value(memref.GetGlobalOp, self._globals[table, value].sym_name, result=type)
+        return rewriter.value(
+            memref.GetGlobalOp, self._globals[table, value].sym_name, result=type
+        )

@@ -29,7 +29,12 @@ from odsgen.generated import bufferization, memref, prelude
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.ir.casts import CAST, new_cast
 from odsgen.generator.runtime.ir.locations import place_of
-from odsgen.generator.runtime.ir.walk import block_arguments, op_name, replace_uses, walk
+from odsgen.generator.runtime.ir.walk import (
+    block_arguments,
+    op_name,
+    replace_uses,
+    walk,
+)
 from odsgen.generator.runtime.ir.xdsl_internals import set_name, set_type
 from odsgen.generator.runtime.ops.definition import DefinedOp
 from odsgen.generator.runtime.ops.interfaces import answer
@@ -77,7 +82,9 @@ def bufferize(module: Operation, env: PassEnvironment) -> None:
 class _Conversion:
     def __init__(self, ops: Sequence[Operation]) -> None:
         self._flows = find_flows(ops, is_tensor)
-        self._inputs = {v for f in self._flows.values() for to in f.values() for v in to}
+        self._inputs = {
+            v for f in self._flows.values() for to in f.values() for v in to
+        }
         self._plan = Analysis(ops, self._flows)
         self._slices: dict[SSAValue, Attribute] = {}
         """The type of each one's view."""
@@ -138,7 +145,11 @@ class _Conversion:
         self._retype(op)
         for at, buffer in given.items():
             inputs = self._flows.get(op, {}).get(at)
-            type = inputs[0].type if inputs else signatures.on_buffers(op.operands[at].type)
+            type = (
+                inputs[0].type
+                if inputs
+                else signatures.on_buffers(op.operands[at].type)
+            )
             op.operands[at] = buffers.fit(buffer, type, Rewriter(op))
 
     def _rebuild(self, op: Operation, given: Buffers, build: Builder) -> None:
@@ -147,7 +158,9 @@ class _Conversion:
         except _FAULTS:
             # It may just not take the layout of a slice.
             plain = {
-                at: buffers.fit(buffer, signatures.on_buffers(op.operands[at].type), Rewriter(op))
+                at: buffers.fit(
+                    buffer, signatures.on_buffers(op.operands[at].type), Rewriter(op)
+                )
                 for at, buffer in given.items()
             }
             rewriter, results = _attempt(op, plain, build)
@@ -162,6 +175,11 @@ class _Conversion:
         updated = [given[at] for at in self._plan.accesses[op].writes]
         if not isinstance(op, DefinedOp) or len(updated) != len(tensors(op.results)):
             raise VerifyException("it does not say what it is on buffers")
+        # A `lower` clause is tried too late for a second attempt.
+        if op._definition.spec.lowerings and any(
+            map(buffers.has_steps, given.values())
+        ):
+            raise VerifyException("it may need the elements of a row side by side")
         made = op.create(
             operands=[given.get(at, value) for at, value in enumerate(op.operands)],
             result_types=[type for type in op.result_types if not is_tensor(type)],
@@ -182,7 +200,9 @@ class _Conversion:
     def _replace(self, rewriter: Rewriter, results: Sequence[Any]) -> None:
         op, values = rewriter.root, list(results)
         if len(values) != len(op.results):
-            raise VerifyException(f"it gives {len(values)} results, not {len(op.results)}")
+            raise VerifyException(
+                f"it gives {len(values)} results, not {len(op.results)}"
+            )
         for old in tensors(op.results):
             buffer = values[old.index]
             if not buffers.can_hold(buffer, old.type):
@@ -198,7 +218,9 @@ class _Conversion:
         rewriter.replace(op, values)
 
 
-def _attempt(op: Operation, given: Buffers, build: Builder) -> tuple[Rewriter, list[Any]]:
+def _attempt(
+    op: Operation, given: Buffers, build: Builder
+) -> tuple[Rewriter, list[Any]]:
     rewriter = Rewriter(op)
     try:
         with using(REWRITER, rewriter):

@@ -3,6 +3,7 @@ import pytest
 from tests.support.heap import Heap
 
 
-@pytest.fixture
-def heap(monkeypatch):
-    return Heap(monkeypatch)
+@pytest.fixture(scope="module")
+def heap():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield Heap(monkeypatch)
