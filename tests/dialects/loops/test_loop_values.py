@@ -213,3 +213,34 @@ def test_each_reduction_starts_from_its_neutral_value():
 def test_what_cannot_be_lowered_is_an_error_at_its_line(text, why):
     with pytest.raises(Error, match=rf"(?s):2:\d+: error.*{why}"):
         run_passes(parse(text), "lower-affine")
+
+
+def test_loops_over_tensors():
+    kernel = compile(
+        parse(
+            """func.func @square(%t: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+      %c0 = arith.constant 0 : index
+      %n = tensor.dim %t, %c0 : tensor<?xf32>
+      %squares = scf.forall (%i) = (0) to (%n) step (3) shared_outs(%out = %t) -> tensor<?xf32> {
+        %size = affine.min affine_map<(i)[n] -> (3, n - i)>(%i)[%n]
+        %tile = tensor.extract_slice %out[%i] [%size] [1] : tensor<?xf32> to tensor<?xf32>
+        %new = arith.mulf %tile, %tile : tensor<?xf32>
+        scf.forall.in_parallel {
+          tensor.parallel_insert_slice %new into %out[%i] [%size] [1] : tensor<?xf32> into tensor<?xf32>
+        }
+      }
+      %backwards = affine.for %i = 0 to %n iter_args(%out = %squares) -> tensor<?xf32> {
+        %j = affine.apply affine_map<(i)[n] -> (n - 1 - i)>(%i)[%n]
+        %x = tensor.extract %squares[%j] : tensor<?xf32>
+        %next = tensor.insert %x into %out[%i] : tensor<?xf32>
+        affine.yield %next : tensor<?xf32>
+      }
+      return %squares, %backwards : tensor<?xf32>, tensor<?xf32>
+    }"""
+        )
+    )
+    for size in (0, 3, 8):
+        given = np.arange(size, dtype="f")
+        squares, backwards = kernel.square(given)
+        assert list(given) == list(range(size))
+        assert list(squares) == list(given**2) == list(backwards[::-1])
