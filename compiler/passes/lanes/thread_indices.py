@@ -33,18 +33,17 @@ def alike_in_a_subgroup(module: Operation, env: PassEnvironment) -> set[SSAValue
         return fact
 
     def fold(op: Operation, lane: int) -> Fact:
-        facts = {v: known[v][lane] if v in known else None for v in op.operands}
-        return constants.fold(op, {**facts})[0]
+        return constants.fold(
+            op, {v: known[v][lane] if v in known else None for v in op.operands}
+        )[0]
 
     for op in walk(module):
+        if len(op.results) != 1 or op.regions:
+            continue
         if isinstance(op, prelude.ThreadIndex):
-            step = prelude.ThreadIndex(op).step
-            known[op.results[0]] = [number(op, lane * step) for lane in lanes]
-        elif (
-            len(op.results) == 1
-            and not op.regions
-            and not known.keys().isdisjoint(op.operands)
-        ):
+            if (step := prelude.ThreadIndex(op).step) is not None:
+                known[op.results[0]] = [number(op, lane * step) for lane in lanes]
+        elif not known.keys().isdisjoint(op.operands):
             if None not in (facts := [fold(op, lane) for lane in lanes]):
                 known[op.results[0]] = facts
     return {value for value, facts in known.items() if len(set(facts)) == 1}
