@@ -57,7 +57,7 @@ class ReadTypes:
         parser.parse_punctuation(":")
         start, first = parser.pos, parser.parse_type()
         parser.parse_punctuation(",")
-        types = first, parser.parse_type()
+        types = [first, parser.parse_type()]
         base, vector = types[self.order]
         if not isinstance(base, MemRefType | TensorType):
             parser.raise_error(f"expected a ranked memref or tensor, not {base}", start)

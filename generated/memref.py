@@ -12,7 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "memref",
     globals(),
-    uses=["llvm", "prelude", "scf", "indexing", "arith"],
+    uses=["prelude", "llvm", "scf", "indexing", "arith"],
     parts={
         ".dialects.memref.memref": [
             "Aligned",

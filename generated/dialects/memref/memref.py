@@ -9,21 +9,21 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
-_llvm = DIALECT.use("llvm")
 _prelude = DIALECT.use("prelude")
+_llvm = DIALECT.use("llvm")
 _memref = DIALECT.use("memref")
 
 _directive_ReadOrWrite = ods.Extern(
     "ReadOrWrite",
     "odsgen.dialects.memref:ReadOrWrite",
-    "memref.ods:56:11",
+    "memref.ods:59:11",
     globals(),
 )
 
 _directive_InstructionsOrData = ods.Extern(
     "InstructionsOrData",
     "odsgen.dialects.memref:InstructionsOrData",
-    "memref.ods:57:11",
+    "memref.ods:60:11",
     globals(),
 )
 
@@ -102,7 +102,7 @@ class LoadOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             results=[ods.Slot("result", lambda op: ods.elem(op.T))],
-            traits=[Aligned(), _llvm.Aligned(), Indexed()],
+            traits=[Aligned(), Indexed()],
             effects=[ods.Effect("reads", "memref")],
             interfaces={
                 _prelude.MemoryAccess: {
@@ -112,6 +112,14 @@ class LoadOp(ods.Op):
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.T),
                     lambda op: ods.text(
@@ -123,24 +131,13 @@ class LoadOp(ods.Op):
                     ),
                 ),
             ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-            ],
             format="$memref `[` $indices `]` attr-dict `:` type($memref)",
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref.ods:35:3",
+            place="memref.ods:38:3",
             replacement=lambda op: ods.build(
                 _llvm.LoadOp,
                 addr=_memref._def_element_address(op.memref, op.indices),
@@ -195,7 +192,7 @@ class StoreOp(ods.Op):
                 ods.Attr("nontemporal", ods.BOOL, optional=True),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
-            traits=[Aligned(), _llvm.Aligned(), Indexed()],
+            traits=[Aligned(), Indexed()],
             effects=[ods.Effect("writes", "memref")],
             interfaces={
                 _prelude.MemoryAccess: {
@@ -205,6 +202,14 @@ class StoreOp(ods.Op):
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.T),
                     lambda op: ods.text(
@@ -216,24 +221,13 @@ class StoreOp(ods.Op):
                     ),
                 ),
             ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
-                ),
-            ],
             format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref.ods:48:3",
+            place="memref.ods:51:3",
             replacement=lambda op: ods.build(
                 _llvm.StoreOp,
                 value=op.value,
@@ -327,7 +321,7 @@ class PrefetchOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref.ods:70:3",
+            place="memref.ods:73:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrPrefetchOp,
                 addr=_memref._def_address(op.memref, op.indices),

@@ -164,9 +164,17 @@ class AllocOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("memref", "T")],
-            traits=[_memref.Aligned(), _llvm.Aligned()],
+            traits=[_memref.Aligned()],
             effects=[ods.Effect("allocates", "memref")],
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: _def_has_sizes(op.T, op.dynamicSizes),
                     lambda op: ods.text(
@@ -187,17 +195,6 @@ class AllocOp(ods.Op):
                         _extern_layout_symbols(op.T),
                         " symbols, not ",
                         ods.length(op.symbolOperands),
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -272,9 +269,17 @@ class AllocaOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("memref", "T")],
-            traits=[_memref.Aligned(), _llvm.Aligned(), _prelude.StackAllocation()],
+            traits=[_memref.Aligned(), _prelude.StackAllocation()],
             effects=[ods.Effect("allocates", "memref")],
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: _def_has_sizes(op.T, op.dynamicSizes),
                     lambda op: ods.text(
@@ -301,17 +306,6 @@ class AllocaOp(ods.Op):
                     lambda op: ods.op_name(ods.parent(ods.operation(op)))
                     != "builtin.module",
                     "it needs a function, whose stack it is on",
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
                 ),
             ],
             format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
@@ -433,18 +427,21 @@ class ReallocOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "B")],
-            traits=[
-                _memref.Aligned(),
-                _llvm.Aligned(),
-                _memref.SameMemory(),
-                _memref.WithoutLayouts(),
-            ],
+            traits=[_memref.Aligned(), _memref.SameMemory(), _memref.WithoutLayouts()],
             effects=[
                 ods.Effect("reads", "source"),
                 ods.Effect("allocates", "result"),
                 ods.Effect("frees", "source"),
             ],
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.elem(op.A) == ods.elem(op.B),
                     lambda op: ods.text(
@@ -477,17 +474,6 @@ class ReallocOp(ods.Op):
                         ods.count(ods.shape(op.B), ods.DYNAMIC),
                         " sizes, not ",
                         ods.length(op.dynamicResultSize),
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],

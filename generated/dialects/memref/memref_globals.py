@@ -91,8 +91,16 @@ class GlobalOp(ods.Op):
                 ods.Attr("constant", ods.UNIT),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
-            traits=[ods.Symbol(), _memref.Aligned(), _llvm.Aligned()],
+            traits=[ods.Symbol(), _memref.Aligned()],
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: not ods.contains(ods.shape(op.type), ods.DYNAMIC),
                     lambda op: ods.text("a global needs a static shape, not ", op.type),
@@ -101,17 +109,6 @@ class GlobalOp(ods.Op):
                     lambda op: _extern_initial_fault(op.initial_value, op.type) == "",
                     lambda op: ods.text(
                         _extern_initial_fault(op.initial_value, op.type)
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],

@@ -400,7 +400,7 @@ class AssumeAlignmentOp(ods.Op):
             operands=[ods.Slot("memref", "T")],
             attributes=[ods.Attr("alignment", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Pure(), _memref.Aligned(), _llvm.Aligned(), _memref.View()],
+            traits=[ods.Pure(), _memref.Aligned(), _memref.View()],
             interfaces={
                 _prelude.ViewLike: {
                     "source": lambda op: ods.operands(ods.operation(op))[0],
@@ -408,12 +408,11 @@ class AssumeAlignmentOp(ods.Op):
                     "strides": lambda op: (),
                 },
             },
-            target_checks=[
+            checks=[
                 ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
                     lambda op: ods.text(
                         "the alignment must be a power of two, not ", op.alignment
                     ),

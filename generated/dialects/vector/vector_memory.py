@@ -225,7 +225,7 @@ class LoadOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[Unmasked(), Indexed(), _llvm.Aligned()],
+            traits=[Unmasked(), Indexed(), _memref.Aligned()],
             effects=[ods.Effect("reads", "base")],
             interfaces={
                 _prelude.MemoryAccess: {
@@ -235,6 +235,14 @@ class LoadOp(ods.Op):
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
@@ -264,17 +272,6 @@ class LoadOp(ods.Op):
                     or _def_is_contiguous(op.base.type, op.T),
                     lambda op: ods.text(
                         "the last stride of ", op.base.type, " must be 1"
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -361,7 +358,7 @@ class StoreOp(ods.Op):
                 ods.Attr("nontemporal", ods.BOOL, optional=True, default=False),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
-            traits=[Unmasked(), Indexed(), _llvm.Aligned()],
+            traits=[Unmasked(), Indexed(), _memref.Aligned()],
             effects=[ods.Effect("writes", "base")],
             interfaces={
                 _prelude.MemoryAccess: {
@@ -371,6 +368,14 @@ class StoreOp(ods.Op):
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
@@ -400,17 +405,6 @@ class StoreOp(ods.Op):
                     or _def_is_contiguous(op.base.type, op.T),
                     lambda op: ods.text(
                         "the last stride of ", op.base.type, " must be 1"
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -497,7 +491,7 @@ class MaskedloadOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
-            traits=[Indexed(), _llvm.Aligned(), OfItsElements()],
+            traits=[Indexed(), _memref.Aligned(), OfItsElements()],
             effects=[ods.Effect("reads", "base")],
             interfaces={
                 _prelude.MemoryAccess: {
@@ -507,6 +501,14 @@ class MaskedloadOp(ods.Op):
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
@@ -525,17 +527,6 @@ class MaskedloadOp(ods.Op):
                     lambda op: ods.elem(op.T) == ods.elem(op.base.type),
                     lambda op: ods.text(
                         op.T, " and ", op.base.type, " differ in their elements' type"
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -617,7 +608,7 @@ class MaskedstoreOp(ods.Op):
                 ods.Slot("valueToStore", "T"),
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
-            traits=[Indexed(), _llvm.Aligned(), OfItsElements()],
+            traits=[Indexed(), _memref.Aligned(), OfItsElements()],
             effects=[ods.Effect("writes", "base")],
             interfaces={
                 _prelude.MemoryAccess: {
@@ -627,6 +618,14 @@ class MaskedstoreOp(ods.Op):
                 },
             },
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
@@ -645,17 +644,6 @@ class MaskedstoreOp(ods.Op):
                     lambda op: ods.elem(op.T) == ods.elem(op.base.type),
                     lambda op: ods.text(
                         op.T, " and ", op.base.type, " differ in their elements' type"
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -727,9 +715,17 @@ class ExpandloadOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
-            traits=[Indexed(), _llvm.Aligned(), OfItsElements(), Packed()],
+            traits=[Indexed(), _memref.Aligned(), OfItsElements(), Packed()],
             effects=[ods.Effect("reads", "base")],
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
@@ -753,17 +749,6 @@ class ExpandloadOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.scalable(op.T),
                     lambda op: ods.text("it cannot take the scalable ", op.T),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
                 ),
             ],
             format="$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
@@ -836,9 +821,17 @@ class CompressstoreOp(ods.Op):
                 ods.Slot("valueToStore", "T"),
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
-            traits=[Indexed(), _llvm.Aligned(), OfItsElements(), Packed()],
+            traits=[Indexed(), _memref.Aligned(), OfItsElements(), Packed()],
             effects=[ods.Effect("writes", "base")],
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.length(op.indices) == ods.rank(op.base.type),
                     lambda op: ods.text(
@@ -862,17 +855,6 @@ class CompressstoreOp(ods.Op):
                 ods.Check(
                     lambda op: not ods.scalable(op.T),
                     lambda op: ods.text("it cannot take the scalable ", op.T),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
                 ),
             ],
             format="$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)",
@@ -958,7 +940,7 @@ class GatherOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
-            traits=[Scattered(), _llvm.Aligned(), OfItsElements()],
+            traits=[Scattered(), _memref.Aligned(), OfItsElements()],
             effects=[
                 ods.Effect(
                     "reads",
@@ -986,6 +968,14 @@ class GatherOp(ods.Op):
             },
             checks=[
                 ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
                     lambda op: ods.rank(op.T) > 0,
                     lambda op: ods.text(op.T, " needs at least one dimension"),
                 ),
@@ -1009,17 +999,6 @@ class GatherOp(ods.Op):
                     lambda op: ods.mask(op.indices.type) == ods.mask(op.T),
                     lambda op: ods.text(
                         op.indices.type, " and ", op.T, " differ in their shape"
-                    ),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
                     ),
                 ),
             ],
@@ -1133,7 +1112,7 @@ class ScatterOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", ods.Tensor, arity="?")],
-            traits=[Scattered(), _llvm.Aligned(), OfItsElements()],
+            traits=[Scattered(), _memref.Aligned(), OfItsElements()],
             effects=[
                 ods.Effect(
                     "writes",
@@ -1143,6 +1122,14 @@ class ScatterOp(ods.Op):
             ],
             interfaces={_prelude.DestinationStyle: {"inits": lambda op: (op.base,)}},
             checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
                 ods.Check(
                     lambda op: ods.rank(op.T) > 0,
                     lambda op: ods.text(op.T, " needs at least one dimension"),
@@ -1173,17 +1160,6 @@ class ScatterOp(ods.Op):
                     lambda op: ods.types_of(op.result)
                     == ((op.base.type,) if ods.isa(op.base.type, ods.Tensor) else ()),
                     "it gives a tensor of the type that it takes, and nothing for a memref",
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: not _llvm._def_is_compiled()
-                    or not ods.present(op.alignment)
-                    or op.alignment >= 0
-                    and ods.popcount(op.alignment) <= 1,
-                    lambda op: ods.text(
-                        "the alignment must be a power of two, not ", op.alignment
-                    ),
                 ),
             ],
             format="$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",

@@ -153,3 +153,24 @@ def test_a_rule_may_lower_to_a_transfer_and_select_an_op_for_a_contraction(tmp_p
     ]
     outcome = odsgen("run", "-", *options, input=text)
     assert '"results": [42, 114]' in outcome.output, outcome.messages
+
+
+def test_transfers_and_scatters_leave_a_tensor_as_it_was():
+    kernel = compile("""
+    !t = tensor<?xi32>
+    func.func @f(%t: !t, %n: index) -> (!t, !t, vector<4xi32>) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %padding = arith.constant -1 : i32
+      %places = arith.constant dense<[2, 0, 9, 9]> : vector<4xi32>
+      %mask = vector.create_mask %n : vector<4xi1>
+      %v = vector.transfer_read %t[%c1], %padding : !t, vector<4xi32>
+      %a = vector.mask %mask { vector.transfer_write %v, %t[%c0] : vector<4xi32>, !t } : vector<4xi1> -> !t
+      %b = vector.scatter %a[%c0][%places], %mask, %v : !t, vector<4xi32>, vector<4xi1>, vector<4xi32> -> !t
+      %old = vector.gather %t[%c0][%places], %mask, %v
+        : !t, vector<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+      return %a, %b, %old : !t, !t, vector<4xi32>
+    }""")
+    t = np.int32([5, 6, 7, 8])
+    found = [array.tolist() for array in (*kernel.f(t, 2), t)]
+    assert found == [[6, 7, 7, 8], [7, 7, 6, 8], [7, 5, 8, -1], [5, 6, 7, 8]]
