@@ -7,6 +7,7 @@ import pytest
 
 from odsgen.compiler.backend.tools import find_tool
 from odsgen.generator.emit.tablegen import support_library
+from odsgen.generator.project import plugin
 from tests.generator.emit.tablegen.sides import FIXTURES
 from tests.support.commands import odsgen, tool
 
@@ -197,3 +198,23 @@ def test_a_compiler_that_fails_is_quoted(monkeypatch):
     assert "the C++ compiler failed" in done.messages
     assert "no-such-option" in done.messages
     assert not Path("d.so").exists()
+
+
+def test_a_plugin_holds_the_installed_dialects_that_it_uses(monkeypatch, tmp_path):
+    files = {
+        "site/vendor/__init__.py": "",
+        "site/vendor/base.ods": "dialect base type t",
+        "site/vendor-1.dist-info/METADATA": "Name: vendor\nVersion: 1\n",
+        "site/vendor-1.dist-info/entry_points.txt": "[odsgen.dialects]\nbase = vendor.base",
+        "d.ods": "dialect d use base op a(x: !base.t)",
+    }
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr(
+        plugin, "build_plugin", lambda _, files, *__: " ".join(files).encode()
+    )
+    done = odsgen("plugin", "d.ods", "-o", "d.so")
+    assert done.status == 0, done.messages
+    assert {"d.td", "base.td"} <= set(Path("d.so").read_text().split())
