@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from odsgen.compiler.execution.arrays import as_array
-from odsgen.compiler.execution.scalars import Array, Float, Pointer, Scalar
+from odsgen.compiler.execution.scalars import Array, Complex, Float, Pointer, Scalar
 from odsgen.compiler.execution.shaped import Memref, Unranked, Vector, check_shape
 from odsgen.compiler.execution.signature import Slot
 
@@ -58,8 +58,12 @@ def tensor_writer(memref: Any, write_memref: Writer) -> Writer:
     """A tensor is a value, so an array that the function cannot take as it lies is copied."""
 
     def write(memory: memoryview, value: Any) -> Array | None:
-        is_plain_data = isinstance(value, list | tuple | int | float | complex)
-        array = memref.store(value) if is_plain_data else as_array(value)
+        if not isinstance(value, list | tuple | int | float | complex):
+            array = as_array(value)
+        elif isinstance(memref.element, Complex):
+            array = np.array(value, memref.element.dtype)
+        else:
+            array = memref.store(value)
         is_aligned = _word_at(id(array) + _DATA_FIELD).value % memref.element.size == 0
         if not (array.flags.c_contiguous and array.dtype.isnative and is_aligned):
             array = array.astype(array.dtype.newbyteorder("="), order="C")

@@ -12,7 +12,6 @@ from odsgen.compiler.ir.mentions import dialect_of, mentioned, within
 from odsgen.compiler.lowering.legality import pass_for
 from odsgen.compiler.passes.bufferization.marks import OWNED, is_tensor
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.registry.passes import Pass
@@ -31,9 +30,9 @@ def needed_passes(
     while True:
         ops = [op for op in walk(module) if op.name.startswith(prefix)]
         needs, tensors = _needs(ops, env), None if dialect else _on_tensors(ops, env)
+        own = _users(env.context)
         if tensors:
             # The built-in passes take memrefs. A user's may take either, so it is tried first.
-            own = _users(env.context)
             needs = [
                 (found, op)
                 for found, op in needs
@@ -49,13 +48,15 @@ def needed_passes(
             notes = (Note(f"{p.name} is defined here", p.place) for p in cycle.values())
             raise error(message, place_of(op), *notes)
         done.append(found)
-        yield found._replace(spares=_may_wait) if needs != [tensors] else found
+        yield found._replace(spares=_may_wait) if tensors and found in own else found
 
 
 def _on_tensors(ops: list[Operation], env: PassEnvironment) -> _Need | None:
     """Also for buffers that are still to be freed, but not for a tensor that a rule converts."""
     types = {t: op for op in reversed(ops) for t in _value_types(op)}
-    found = [op for t, op in types.items() if is_tensor(t) and not env.converter.convert(t)]
+    found = [
+        op for t, op in types.items() if is_tensor(t) and not env.converter.convert(t)
+    ]
     found += (op for op in ops if OWNED in op.attributes)
     lowering = env.context.pass_lowering("tensor") if found else None
     return lowering and (lowering, found[0])
@@ -71,10 +72,9 @@ def _may_wait(op: Operation) -> bool:
     """Whether bufferization may make of it an op that its pass can lower."""
     if not any(map(is_tensor, (*op.operand_types, *op.result_types))):
         return False
-    from odsgen.generated.bufferization import Bufferizable
+    from odsgen.compiler.passes.bufferization.buffers import takes_buffers
 
-    is_reader = not any(map(is_tensor, op.result_types))
-    return is_reader or isinstance(op, prelude.DestinationStyle | Bufferizable)
+    return takes_buffers(op)
 
 
 def _users(context: Context) -> list[Pass]:
@@ -100,9 +100,7 @@ def _needs(ops: list[Operation], env: PassEnvironment) -> list[_Need]:
     ]
 
 
-def _first(
-    needs: list[_Need], context: Context
-) -> _Need:
+def _first(needs: list[_Need], context: Context) -> _Need:
     """The users' passes come first, and one waits while another's ops have its types."""
     users = _users(context)
     held = {

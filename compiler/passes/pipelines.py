@@ -99,7 +99,9 @@ def find_step(
     for option in options.split():
         if name not in _IMPLIED:
             first = option.partition("=")[0]
-            raise error(f"unknown option `{first}`: the pass `{name}` takes none", place)
+            raise error(
+                f"unknown option `{first}`: the pass `{name}` takes none", place
+            )
         if not _IMPLIED[name].fullmatch(option):
             raise error(f"the pass `{name}` does not support `{option}`", place)
     return step
@@ -109,7 +111,7 @@ def step_of(found: Pass, context: Context) -> Step:
     if found.steps:
         steps = [
             (
-                step_of(each, context)
+                step_of(each._replace(spares=found.spares), context)
                 if isinstance(each, Pass)
                 else require_step(each, context, found.place)
             )

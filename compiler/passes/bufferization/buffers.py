@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
-from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+from xdsl.dialects.builtin import (
+    DenseIntOrFPElementsAttr,
+    MemRefType,
+    TensorType,
+    UnrankedMemRefType,
+)
+from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 from xdsl.traits import MemoryEffectKind
+from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler.passes.bufferization.marks import is_buffer, mark_owned
+from odsgen.compiler.passes.bufferization.marks import is_buffer, is_tensor, mark_owned
 from odsgen.dialects.memref import plain
 from odsgen.dialects.tensor import buffer_type
 from odsgen.generated import bufferization, memref, prelude
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.casts import CAST
+from odsgen.generator.runtime.ir.walk import erase
+from odsgen.generator.runtime.ops import verifier
+from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.memory_effects import own_effects
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
@@ -78,6 +87,42 @@ def can_hold(buffer: Any, tensor: Attribute) -> bool:
     return own == buffer_type(tensor, buffer)
 
 
+def same_op(op: Operation, given: Mapping[int, SSAValue]) -> Operation:
+    """With buffers for the operands at those positions, no tensor result, and empty regions."""
+    return op.create(
+        operands=[given.get(at, value) for at, value in enumerate(op.operands)],
+        result_types=[type for type in op.result_types if not is_tensor(type)],
+        properties=dict(op.properties),
+        attributes=dict(op.attributes),
+        successors=op.successors,
+        regions=[Region() for _ in op.regions],
+    )
+
+
+def takes_buffers(op: Operation) -> bool:
+    """Whether it has a form on buffers, as far as that shows without its regions."""
+    if isinstance(op, bufferization.Bufferizable):
+        return True
+    is_reader = not any(map(is_tensor, op.result_types))
+    if not definition_of(op) or not (
+        is_reader or isinstance(op, prelude.DestinationStyle)
+    ):
+        return False
+    given = {
+        at: Block(arg_types=[buffer_type(type)]).args[0]
+        for at, type in enumerate(op.operand_types)
+        if is_tensor(type)
+    }
+    made: Any = same_op(op, given)
+    try:
+        verifier.verify(made._definition, made, with_regions=False)
+    except VerifyException:
+        return False
+    finally:
+        erase(made)
+    return True
+
+
 def mark_new(ops: Iterable[Operation], results: Sequence[Any]) -> None:
     """What the ops allocate on the heap is to be freed, as is a result that a call gives."""
     for op in ops:
@@ -101,6 +146,11 @@ class Constants:
             constant
         )
         type, rewriter = buffer_type(constant.result_types[0]), current_rewriter()
+        if isinstance(value, DenseIntOrFPElementsAttr):
+            # Without its encoding.
+            value = value.new(
+                [TensorType(types.elem(type), types.shape(type)), value.data]
+            )
         if (table, value) not in self._globals:
             taken = symbols.symbols_in(table)
             names = (f"__constant_{number}" for number in self._numbers)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xdsl.ir import Attribute, Operation, OpResult, Region, SSAValue
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.compiler.passes.bufferization import buffers, signatures
@@ -26,7 +26,7 @@ from odsgen.compiler.passes.bufferization.marks import is_tensor, mark_owned
 from odsgen.compiler.passes.dead_code import remove_dead_code
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.generated import bufferization, memref, prelude
-from odsgen.generator.runtime.expressions.constants import constant_attribute
+from odsgen.generator.runtime.expressions.constants import is_constant
 from odsgen.generator.runtime.ir.casts import CAST, new_cast
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import (
@@ -100,7 +100,7 @@ class _Conversion:
             self._replace(Rewriter(op), idle)
         elif isinstance(op, bufferization.Bufferizable):
             self._rebuild(op, given, _as_stated)
-        elif op.results and constant_attribute(op.results[0]):
+        elif any(map(is_constant, op.results)):
             self._rebuild(op, given, lambda op, _: [self._constants.buffer(op)])
         elif self._only_passes(op):
             self._pass_on(op, given)
@@ -180,14 +180,7 @@ class _Conversion:
             map(buffers.has_steps, given.values())
         ):
             raise VerifyException("it may need the elements of a row side by side")
-        made = op.create(
-            operands=[given.get(at, value) for at, value in enumerate(op.operands)],
-            result_types=[type for type in op.result_types if not is_tensor(type)],
-            properties=dict(op.properties),
-            attributes=dict(op.attributes),
-            successors=op.successors,
-            regions=[Region() for _ in op.regions],
-        )
+        made = buffers.same_op(op, given)
         _move_regions(op, current_rewriter().insert(made))
         try:
             made.verify_local()

@@ -31,7 +31,13 @@ _OFFERED = {
     "prelude": ("trait", "interface", "directive"),
     "targets": ("target",),
 }
-_OFFERED_BY_NAME = {"linalg.Indexes", "linalg.Structured", "scf.nest"}
+_OFFERED_BY_NAME = {
+    "bufferization.Bufferizable",
+    "bufferization.Subset",
+    "linalg.Indexes",
+    "linalg.Structured",
+    "scf.nest",
+}
 
 
 def is_visible(declared: Declared, user: File) -> bool:

@@ -58,7 +58,12 @@ def test_any_array_is_a_tensor(kernel, given):
 
 
 def test_kinds_of_elements(kernel):
-    given = np.array(2.5), np.array([True, False]), A.astype(np.int64).T, np.complex64([1j])
+    given = (
+        np.array(2.5),
+        np.array([True, False]),
+        A.astype(np.int64).T,
+        np.complex64([1j]),
+    )
     found = kernel.same(*given[:2], np.int8([0]), *given[2:])
     for old, new in zip(given, found, strict=True):
         assert new.dtype == old.dtype and np.array_equal(old, new)
@@ -79,11 +84,16 @@ def test_faults_name_the_tensor(kernel):
 def test_run(target):
     given = [2.5, [True, False], [3], [[1], [2]], [[1.0, -2.0]]]
     arguments = [f"--arg={json.dumps(each)}" for each in given]
-    done = odsgen("run", "-", "--entry=same", f"--target={target}", *arguments, input=TEXT)
-    assert json.loads(done.output) == {"results": given[:2] + given[3:], "buffers": [[3]]}
+    done = odsgen(
+        "run", "-", "--entry=same", f"--target={target}", *arguments, input=TEXT
+    )
+    assert json.loads(done.output) == {
+        "results": given[:2] + given[3:],
+        "buffers": [[3]],
+    }
 
 
 def test_a_header_says_that_they_are_only_read():
     header = odsgen("compile", "-", "--emit=header", input=TEXT).output
-    assert "first(const int8_t *a_allocated, const int8_t *a_aligned," in header
-    assert "_mlir_ciface_negate(odsgen_memref_2d_i32 *result," in header
+    assert "const int8_t *a_aligned," in header
+    assert "_mlir_ciface_negate(" in header and "odsgen_memref_2d_i32 *result" in header

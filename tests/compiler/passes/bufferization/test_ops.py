@@ -55,6 +55,10 @@ def test_constants_are_never_written(kernel):
             array[...] = 0
 
 
+def test_constants_with_no_elements_or_an_encoding(kernel):
+    same(kernel.odd_constants(), [], [1, 2])
+
+
 def test_vector_ops_on_slices_with_steps(kernel):
     expected = A.copy()
     expected[0, :2] = A[[2, 0], 1]

@@ -78,6 +78,15 @@ def test_an_op_that_cannot_be_is_an_error_at_its_line(own, line, message):
         run_passes(parse(text, dialects=[own]), "lower-tensors", dialects=[own])
 
 
+def test_a_pass_answers_for_an_op_that_takes_only_tensors(own):
+    text = """func.func @f(%a: tensor<1xi32>) -> index {
+      %n = own.size %a : (tensor<1xi32>) -> index
+      return %n : index
+    }"""
+    with pytest.raises(Error, match="the pass lower-own leaves this own.size"):
+        compile(text, dialects=[own])
+
+
 def test_memory_that_would_be_freed_twice_is_an_error():
     text = """func.func @f(%a: tensor<1xi32>) -> memref<2xi32> {
       %b = bufferization.to_buffer %a : tensor<1xi32> to memref<1xi32>
@@ -91,7 +100,10 @@ def test_memory_that_would_be_freed_twice_is_an_error():
 @pytest.mark.parametrize(
     ("passes", "message"),
     [
-        ("one-shot-bufferize{test-analysis-only}", "does not support `test-analysis-only`"),
+        (
+            "one-shot-bufferize{test-analysis-only}",
+            "does not support `test-analysis-only`",
+        ),
         ("func.func(one-shot-bufferize)", "runs on a whole module"),
     ],
 )
