@@ -58,7 +58,15 @@ def signature_of(
         len(inputs) + at for at in tensor_positions(function.res_attrs)
     }
     return Signature(
-        name, inputs, outputs, index_bits, written - tensors, place, alignments, noalias, tensors
+        name,
+        inputs,
+        outputs,
+        index_bits,
+        written - tensors,
+        place,
+        alignments,
+        noalias,
+        tensors,
     )
 
 

@@ -8,7 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from odsgen.compiler.execution.linking import POINTER_SIZE, EntryPoint, LoadedCode, link
-from odsgen.compiler.execution.passing import argument_writer, require_apart, tensor_writer
+from odsgen.compiler.execution.passing import (
+    argument_writer,
+    require_apart,
+    tensor_writer,
+)
 from odsgen.compiler.execution.returning import results_reader
 from odsgen.compiler.execution.signature import (
     SLOT_ALIGNMENT,

@@ -102,7 +102,9 @@ class Signature(NamedTuple):
         return error(f"the code has no entry point for @{self.name}", self.place)
 
     def wrong_count(self, given: int) -> str:
-        types = f" ({self.spelled(range(len(self.arguments)))})" if self.arguments else ""
+        types = (
+            f" ({self.spelled(range(len(self.arguments)))})" if self.arguments else ""
+        )
         takes = plural(len(self.arguments), "argument")
         return f"@{self.name} takes {takes}{types}, but got {given}"
 

@@ -72,7 +72,9 @@ class Program:
         )
         self._depth, self._pool = 1, [("a", 8), ("b", 8), ("x", 0)]
         for number in range(9):
-            self._emit(f"%c{number} = arith.constant {number} : index", f"c{number} = {number}")
+            self._emit(
+                f"%c{number} = arith.constant {number} : index", f"c{number} = {number}"
+            )
         values = self._body(size, [8, 8, 0])
         self._emit(f"return {_typed(values, [8, 8, 0])}", f"return {_tuple(values)}")
         self._depth = 0
@@ -82,7 +84,11 @@ class Program:
         """Some steps in a scope of their own, and values of those lengths."""
         outer = self._pool
         self._pool = [*outer, *given]
-        steps = [self._insert] * 4 + [self._extract, self._compute, self._update_slice] * 2
+        steps = [self._insert] * 4 + [
+            self._extract,
+            self._compute,
+            self._update_slice,
+        ] * 2
         steps += [self._fill, self._slice, self._insert_slice, self._view, self._select]
         steps += [self._constant, self._call, self._through_buffer]
         steps += [self._if, self._for, self._while, self._blocks] * (self._depth < 4)
@@ -96,7 +102,9 @@ class Program:
 
     def _insert(self, length):
         x, t, at = self._pick(0), self._pick(length), self._place(length)
-        return self._let(f"tensor.insert %{x} into %{t}[%{at}] : {T}", f"put({t}, {at}, {x})", length)
+        return self._let(
+            f"tensor.insert %{x} into %{t}[%{at}] : {T}", f"put({t}, {at}, {x})", length
+        )
 
     def _extract(self, length):
         x, t, at = self._pick(0), self._pick(length), self._place(length)
@@ -138,7 +146,10 @@ class Program:
         """Of a tensor that is twice as long."""
         step = self._random.choice([1, 1, 2])
         at = self._place(2 if step == 2 else length + 1)
-        return f"[%{at}] [%c{length}] [{step}]", f"slice({at}, {at} + {length * step}, {step})"
+        return (
+            f"[%{at}] [%c{length}] [{step}]",
+            f"slice({at}, {at} + {length * step}, {step})",
+        )
 
     def _slice(self, length):
         length = min(length, 4)
@@ -174,8 +185,12 @@ class Program:
         rows, x = "tensor<?x2xi32>", self._pick(0)
         shape = f"[[0, 1]] output_shape [%c{length // 2}, 2]"
         split = self._let(f"tensor.expand_shape %{t} {shape} : {T} into {rows}", t)
-        new = self._let(f"tensor.insert %{x} into %{split}[%c0, %c1] : {rows}", f"put({t}, 1, {x})")
-        self._let(f"tensor.collapse_shape %{new} [[0, 1]] : {rows} into {T}", new, length)
+        new = self._let(
+            f"tensor.insert %{x} into %{split}[%c0, %c1] : {rows}", f"put({t}, 1, {x})"
+        )
+        self._let(
+            f"tensor.collapse_shape %{new} [[0, 1]] : {rows} into {T}", new, length
+        )
 
     def _through_buffer(self, length):
         t, x, M = self._pick(length), self._pick(0), "memref<?xi32>"
@@ -186,12 +201,20 @@ class Program:
 
     def _constant(self, length):
         numbers = self._random.sample(range(100), length)
-        fixed = self._let(f"arith.constant dense<{numbers}> : tensor<{length}xi32>", numbers)
-        self._let(f"tensor.cast %{fixed} : tensor<{length}xi32> to {T}", f"np.int32({fixed})", length)
+        fixed = self._let(
+            f"arith.constant dense<{numbers}> : tensor<{length}xi32>", numbers
+        )
+        self._let(
+            f"tensor.cast %{fixed} : tensor<{length}xi32> to {T}",
+            f"np.int32({fixed})",
+            length,
+        )
 
     def _select(self, length):
         c, a, b = self._condition(), self._pick(length), self._pick(length)
-        self._let(f"arith.select %{c}, %{a}, %{b} : {T}", f"{a} if {c} else {b}", length)
+        self._let(
+            f"arith.select %{c}, %{a}, %{b} : {T}", f"{a} if {c} else {b}", length
+        )
 
     def _call(self, _):
         for callee in self._callees:
@@ -209,15 +232,25 @@ class Program:
         return [self._name() for _ in lengths]
 
     def _carried(self, length):
-        lengths = [length, *self._random.sample([length, 8, 0], self._random.randrange(3))]
-        return lengths, self._new(lengths), self._new(lengths), list(map(self._pick, lengths))
+        lengths = [
+            length,
+            *self._random.sample([length, 8, 0], self._random.randrange(3)),
+        ]
+        return (
+            lengths,
+            self._new(lengths),
+            self._new(lengths),
+            list(map(self._pick, lengths)),
+        )
 
     def _branch(self, end, lengths, targets, arguments=()):
         """A body that ends by giving its values to `end`, and in Python to the `targets`."""
         self._depth += 1
         given = zip(arguments, lengths, strict=False)
         values = self._body(self._random.randrange(4), lengths, given)
-        self._emit(end.replace("VALUES", _typed(values, lengths)), _assign(targets, values))
+        self._emit(
+            end.replace("VALUES", _typed(values, lengths)), _assign(targets, values)
+        )
         self._depth -= 1
 
     def _close(self, results, lengths, values):
@@ -226,7 +259,9 @@ class Program:
 
     def _if(self, length):
         c, (lengths, results, _, _) = self._condition(), self._carried(length)
-        self._emit(f"{_values(results)} = scf.if %{c} -> ({_types(lengths)}) {{", f"if {c}:")
+        self._emit(
+            f"{_values(results)} = scf.if %{c} -> ({_types(lengths)}) {{", f"if {c}:"
+        )
         self._branch("scf.yield VALUES", lengths, results)
         self._emit("} else {", "else:")
         self._branch("scf.yield VALUES", lengths, results)
@@ -253,7 +288,9 @@ class Program:
             f" : ({types}) -> ({types}) {{",
             _assign(carried, inits),
         )
-        self._emit(f"%{go} = arith.cmpi ult, %{i}, %{turns} : index", f"for {i} in range(9):")
+        self._emit(
+            f"%{go} = arith.cmpi ult, %{i}, %{turns} : index", f"for {i} in range(9):"
+        )
         test = f"scf.condition(%{go}) %{i}, VALUES"
         self._branch(test, lengths, passed, carried)
         self._mlir[-1] = self._mlir[-1].replace(" : ", " : index, ")
@@ -276,12 +313,17 @@ class Program:
             f" cf.br ^loop({_values(['c0', *inits])} : index, {types})",
             _assign(carried, inits),
         )
-        self._emit(f"^loop(%{i}: index, {_declared(carried, lengths)}):", f"for {i} in range({turns} + 1):")
+        self._emit(
+            f"^loop(%{i}: index, {_declared(carried, lengths)}):",
+            f"for {i} in range({turns} + 1):",
+        )
         self._depth += 1
         given = zip(carried, lengths, strict=True)
         values = self._body(self._random.randrange(4), lengths * 2, given)
         again, leaving = values[: len(lengths)], values[len(lengths) :]
-        self._emit(f"%{next} = arith.addi %{i}, %c1 : index %{go} = arith.cmpi ult, %{i}, %{turns} : index")
+        self._emit(
+            f"%{next} = arith.addi %{i}, %c1 : index %{go} = arith.cmpi ult, %{i}, %{turns} : index"
+        )
         self._emit(
             f"cf.cond_br %{go}, ^loop({_values([next, *again])} : index, {types}),"
             f" ^out({_typed(leaving, lengths)})",
@@ -305,7 +347,9 @@ def _typed(names, lengths):
 
 
 def _declared(names, lengths):
-    return ", ".join(f"%{n}: {_types([k])}" for n, k in zip(names, lengths, strict=True))
+    return ", ".join(
+        f"%{n}: {_types([k])}" for n, k in zip(names, lengths, strict=True)
+    )
 
 
 def _pairs(names, values):

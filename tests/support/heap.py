@@ -28,7 +28,9 @@ class Heap:
         monkeypatch.setattr(returning._Allocation, "_free", self._free)
 
     def _malloc(self, size):
-        block = ctypes.create_string_buffer(bytes([POISON]) * (size + _GUARD), size + _GUARD)
+        block = ctypes.create_string_buffer(
+            bytes([POISON]) * (size + _GUARD), size + _GUARD
+        )
         self.live[ctypes.addressof(block)] = block
         self.allocations += 1
         self.peak = max(self.peak, len(self.live))

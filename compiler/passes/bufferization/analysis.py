@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import Operation, OpResult, SSAValue
 
 from odsgen.compiler.passes.bufferization.accesses import access_of, tensors
 from odsgen.compiler.passes.bufferization.flows import Flows, leaves_function, reachable
-from odsgen.compiler.passes.bufferization.liveness import Liveness
+from odsgen.compiler.passes.bufferization.liveness import Liveness, home_of
 from odsgen.generated import bufferization
 from odsgen.generator.runtime.expressions.constants import is_constant, value_of
+from odsgen.generator.runtime.rewriting.op_builder import parent_block
 
 Operand = tuple[Operation, int]
 
@@ -20,8 +21,8 @@ Operand = tuple[Operation, int]
 class Analysis:
     """A tensor's *base* is itself, or what it is a view of. A view's uses count as the base's.
 
-    A slice starts as a base of its own, as if it were a copy. Once all else is decided, it
-    becomes a view where that changes nothing.
+    A slice, and a choice between tensors, starts as a base of its own, as if it were a copy. Once
+    all else is decided, it becomes a view where that changes nothing, the last one first.
     """
 
     def __init__(self, ops: Sequence[Operation], flows: Flows) -> None:
@@ -38,8 +39,7 @@ class Analysis:
         """The `whole` of each insertion whose part is then there already."""
         self._liveness = Liveness(ops)
         self._bases: dict[SSAValue, SSAValue] = {}
-        self._slices: list[Operand] = []
-        self._users: dict[SSAValue, list[Operation]] = defaultdict(list)
+        self._users: dict[SSAValue, dict[Operation, None]] = defaultdict(dict)
         self._sources: dict[SSAValue, list[Operand]] = defaultdict(list)
         self._takers: dict[SSAValue, list[Operand]] = defaultdict(list)
         """By a base, the operands that take its buffer with no copy."""
@@ -56,14 +56,17 @@ class Analysis:
                 else:
                     self.copied.add((op, at))
         self._copy_borrowed_results()
-        for extraction in reversed(self._slices):
-            self._decide_slice(extraction)
+        for op, access in reversed(self.accesses.items()):
+            for at in access.views if isinstance(op, bufferization.Subset) else ():
+                self._decide_slice(op, at)
+            for at in access.takes.keys() - set(access.writes):
+                self._decide_choice(op, at)
 
     def _base(self, op: Operation, at: int) -> SSAValue:
         return self._bases.get(op.operands[at], op.operands[at])
 
     def _use(self, base: SSAValue, op: Operation) -> None:
-        self._users[base].append(op)
+        self._users[base][op] = None
         self._liveness.add_use(base, op)
 
     def _note(self, op: Operation) -> None:
@@ -73,21 +76,21 @@ class Analysis:
         for at, heirs in access.takes.items():
             for heir in heirs:
                 self._sources[heir].append((op, at))
-        for at, view in access.views.items():
-            if isinstance(op, bufferization.Subset):
-                self._slices.append((op, at))
-            else:
+        if not isinstance(op, bufferization.Subset):
+            for at, view in access.views.items():
                 self._bases[view] = self._base(op, at)
 
     def _is_writable(self, base: SSAValue) -> bool:
         if self._sources[base]:
             return True
-        return not isinstance(base, BlockArgument) and self.accesses[base.owner].is_writable  # type: ignore[index]
+        return isinstance(base, OpResult) and self.accesses[base.op].is_writable
 
     def _may_take(self, op: Operation, at: int) -> bool:
         access, base = self.accesses[op], self._base(op, at)
         if base not in self._written or not self._is_writable(base):
-            return at not in access.writes and self._written.isdisjoint(access.takes[at])
+            return at not in access.writes and self._written.isdisjoint(
+                access.takes[at]
+            )
         if self._liveness.is_live_after(base, op):
             return False
         return not self._liveness.is_used_in(base, op.regions) and not any(
@@ -109,24 +112,40 @@ class Analysis:
         for base in reachable((r for op in borrowers for r in op.results), self._heirs):
             self.copied.update(t for t in self._takers[base] if leaves_function(t[0]))
 
-    def _decide_slice(self, extraction: Operand) -> None:
-        op, at = extraction
+    def _decide_choice(self, op: Operation, at: int) -> None:
+        """What a branch yields from outside needs no copy, if it is only looked at."""
+        base = self._base(op, at)
+        match self.accesses[op].takes[at]:
+            case [OpResult() as chosen] if (op, at) in self.copied:
+                is_outer = not chosen.op.is_ancestor(home_of(base))
+                if (
+                    is_outer
+                    and chosen not in self._written
+                    and self._lend(base, chosen)
+                ):
+                    self.copied.remove((op, at))
+
+    def _decide_slice(self, op: Operation, at: int) -> None:
         whole, part = self._base(op, at), self.accesses[op].views[at]
-        if not self._takers[part] and not self._outlives(part, whole):
-            for user in self._users.pop(part, ()):
-                self._use(whole, user)
-        elif any(self._comes_back(extraction, *taker) for taker in self._takers[whole]):
-            self._takers[whole].append(extraction)
+        if self._lend(whole, part):
+            return
+        if any(self._comes_back((op, at), *taker) for taker in self._takers[whole]):
+            self._takers[whole].append((op, at))
         else:
             self.copied_slices.add(part)
 
-    def _outlives(self, part: SSAValue, whole: SSAValue) -> bool:
-        """Whether it is needed while, or after, something changes the whole."""
-        return whole in self._written and any(
-            self._liveness.is_live_after(part, op)
-            or op in self._liveness.users.get((part, op.parent), ())  # type: ignore[arg-type]
-            for op, _ in self._takers[whole]
-        )
+    def _lend(self, base: SSAValue, reader: SSAValue) -> bool:
+        """Makes it a view, unless it is taken itself, or is needed once the base is."""
+        changes = self._takers[base] if base in self._written else ()
+        if self._takers[reader] or any(
+            self._liveness.is_live_after(reader, op)
+            or op in self._liveness.users[reader, parent_block(op)]
+            for op, _ in changes
+        ):
+            return False
+        for user in self._users[reader]:
+            self._use(base, user)
+        return True
 
     def _comes_back(self, extraction: Operand, insertion: Operation, at: int) -> bool:
         """Whether the slice is updated in place and put back, while the whole is left alone."""
@@ -138,7 +157,7 @@ class Analysis:
             or _place(insertion) != _place(op)
         ):
             return False
-        users = self._liveness.users[self._base(*extraction), op.parent]  # type: ignore[index]
+        users = self._liveness.users[self._base(*extraction), parent_block(op)]
         if any(position[op] < position[user] < position[insertion] for user in users):
             return False
         part = self.accesses[op].views[extraction[1]]
@@ -159,7 +178,9 @@ class Analysis:
                 op.operands[at] in chain and (op, at) not in self.copied
                 for op, at in self._sources[tensor]
             )
-            and all(self.accesses[op].takes.get(at, True) for op, at in self._takers[tensor])
+            and all(
+                self.accesses[op].takes.get(at, True) for op, at in self._takers[tensor]
+            )
         )
 
 

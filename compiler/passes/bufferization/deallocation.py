@@ -26,6 +26,7 @@ from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, op_name, successors, walk
 from odsgen.generator.runtime.ops.memory_effects import own_effects
 from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.rewriting.op_builder import parent_block
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.diagnostics import error
 
@@ -34,7 +35,9 @@ def deallocate(root: Operation, env: PassEnvironment) -> None:
     for op in walk(root):
         if OWNED in op.attributes and op.parent:
             function = op
-            while (parent := function.parent_op()) and not traits_of(type(function)).isolated:
+            while (parent := function.parent_op()) and not traits_of(
+                type(function)
+            ).isolated:
                 function = parent
             _deallocate_in(function, env)
 
@@ -100,9 +103,8 @@ class _Deaths:
                 message = f"this {op_name(op)} may free a tensor's buffer, which is freed for you"
                 raise error(message, place_of(op))
             self.superseded.append(op)
-        elif _exposes_address(op) and (end := home_of(holder).last_op):
-            is_end = traits_of(type(end)).terminator
-            self._liveness.add_use(holder, end.prev_op or op if is_end else end)
+        elif _exposes_address(op):
+            self._liveness.add_use(holder, _last_beside(op, home_of(holder)))
         self._liveness.add_use(holder, op)
 
     def _visit_regions(self, op: Operation) -> None:
@@ -128,7 +130,9 @@ class _Deaths:
         for op in block.ops:
             dying = []
             for holder in ends.pop(op, ()):
-                if (holder, op) in self._passed and not liveness.is_used_in(holder, op.regions):
+                if (holder, op) in self._passed and not liveness.is_used_in(
+                    holder, op.regions
+                ):
                     del self._family(holder)[holder]
                 else:
                     dying.append(holder)
@@ -142,7 +146,9 @@ class _Deaths:
         """The region's own holders that outlive the block before, if only for another's sake."""
         before = block.predecessors()
         rivals = successors(before[0]) if len(before) == 1 else (block,)
-        live = {value: None for each in rivals for value in self._liveness.live_in[each]}
+        live = {
+            value: None for each in rivals for value in self._liveness.live_in[each]
+        }
         return (value for value in live if home_of(value).parent is block.parent)
 
     def _family(self, holder: SSAValue) -> dict[SSAValue, None]:
@@ -168,6 +174,14 @@ class _Deaths:
 def _frees(op: Operation, buffer: SSAValue) -> bool:
     effects = own_effects(op) or ()
     return any(e.kind is MemoryEffectKind.FREE and e.value is buffer for e in effects)
+
+
+def _last_beside(op: Operation, home: Block) -> Operation:
+    """The last op, but for a terminator, of the block around it that is in the home's region."""
+    while op.parent_region() is not home.parent:
+        op = op.parent_op() or op
+    end = parent_block(op).last_op or op
+    return end.prev_op or op if traits_of(type(end)).terminator else end
 
 
 def _exposes_address(op: Operation) -> bool:

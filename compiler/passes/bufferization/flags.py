@@ -24,7 +24,9 @@ from odsgen.generator.runtime.support.diagnostics import error
 
 
 class Flags:
-    def __init__(self, ops: Sequence[Operation], ownership: Ownership, flows: Flows) -> None:
+    def __init__(
+        self, ops: Sequence[Operation], ownership: Ownership, flows: Flows
+    ) -> None:
         self._ownership = ownership
         self._flows = flows
         self._flags: dict[SSAValue, SSAValue] = {}
@@ -54,10 +56,14 @@ class Flags:
         with where_defined(result) as rewriter:
             flag = rewriter.constant(False, i1)
             own = rewriter.value(memref.ExtractAlignedPointerAsIndexOp, result)
-            for source in filter(self._ownership.holder_of, self._ownership.sources[result]):
+            for source in filter(
+                self._ownership.holder_of, self._ownership.sources[result]
+            ):
                 other = rewriter.value(memref.ExtractAlignedPointerAsIndexOp, source)
                 is_it = rewriter.value(arith.CmpiOp, own, other, "eq")
-                flag = rewriter.value(arith.SelectOp, is_it, self.of(source, rewriter), flag)
+                flag = rewriter.value(
+                    arith.SelectOp, is_it, self.of(source, rewriter), flag
+                )
         return flag
 
     def pass_along(self, function: Operation, env: PassEnvironment) -> None:
@@ -68,19 +74,25 @@ class Flags:
             for at, inputs in passed.items():
                 if inputs[0] in self._unpacked:
                     buffer, rewriter = op.operands[at], Rewriter(op)
-                    cast = new_cast([buffer, self.of(buffer, rewriter)], [_pair(buffer.type)])
+                    cast = new_cast(
+                        [buffer, self.of(buffer, rewriter)], [_pair(buffer.type)]
+                    )
                     op.operands[at] = rewriter.insert(cast).results[0]
         for value, cast in self._unpacked.items():
             with where_defined(value) as rewriter:
                 replace_uses(value, rewriter.insert(cast).results[0])
             cast.operands = [value]
             set_type(value, _pair(value.type))
-        pairs = {value.type: cast.result_types for value, cast in self._unpacked.items()}
+        pairs = {
+            value.type: cast.result_types for value, cast in self._unpacked.items()
+        }
         rules = [TypeRule(pair, lambda _, to=to: to) for pair, to in pairs.items()]  # type: ignore[misc]
         following = Following(PassConverter(env.target, rules))
         following.run(function)
         for op, why in following.faults.items():
-            message = f"this {op.name} cannot carry the flag that says who frees a buffer"
+            message = (
+                f"this {op.name} cannot carry the flag that says who frees a buffer"
+            )
             raise error(f"{message}: {why}", place_of(op))
 
 

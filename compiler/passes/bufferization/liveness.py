@@ -56,13 +56,19 @@ class Liveness:
         home = home_of(value).parent
         while (block := op.parent) and (region := block.parent):
             last = self.last_user.get((value, block), op)
-            if self.position[last] > self.position[op] or self.is_live_out(value, block):
+            if self.position[last] > self.position[op] or self.is_live_out(
+                value, block
+            ):
                 return True
-            if region is home or region.parent not in self.position:
+            if (
+                region is home
+                or not region.parent
+                or region.parent not in self.position
+            ):
                 break
             if self.is_used_in(value, self._regions_after(region)):
                 return True
-            op = region.parent  # type: ignore[assignment]
+            op = region.parent
         return False
 
 

@@ -40,7 +40,9 @@ class Ownership:
         choices = self._drop_views([v for v in self.sources if v in self._tracked])
         self.holders = {*self.new, *choices}
         mixed = (v for v in choices if not self._tracked.issuperset(self.sources[v]))
-        self.unsure = reachable([*mixed, *self.guessed & self.holders], heirs.__getitem__)
+        self.unsure = reachable(
+            [*mixed, *self.guessed & self.holders], heirs.__getitem__
+        )
         """They may also be memory that is not this function's to free."""
         self.families = DisjointSet(list(self.holders))
         """Two holders can be the same buffer only within one of these."""
@@ -53,9 +55,15 @@ class Ownership:
 
     def _note_results(self, op: Operation) -> None:
         for result in op.results:
-            if not is_buffer(result.type) or result in self.new or result in self.sources:
+            if (
+                not is_buffer(result.type)
+                or result in self.new
+                or result in self.sources
+            ):
                 continue
-            if isinstance(op, prelude.ViewLike) and (source := prelude.ViewLike(op).source):
+            if isinstance(op, prelude.ViewLike) and (
+                source := prelude.ViewLike(op).source
+            ):
                 self.sources[result] = [source]
             elif given := [value for value in op.operands if is_buffer(value.type)]:
                 self.sources[result] = given
@@ -75,4 +83,6 @@ class Ownership:
             return False
         (source,), here = others, home_of(value)
         region = home_of(source).parent
-        return bool(region and region.is_ancestor(here)) and self._same.union_left(source, value)
+        return bool(region and region.is_ancestor(here)) and self._same.union_left(
+            source, value
+        )

@@ -13,11 +13,14 @@ from odsgen.dialects.tensor import buffer_type
 from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.walk import block_arguments
 from odsgen.generator.runtime.ir.xdsl_internals import set_type
+from odsgen.generator.runtime.ops.definition import definition_of
 
 
 def on_buffers(type: Attribute) -> Attribute:
     if isinstance(type, FunctionType):
-        inputs, outputs = (list(map(on_buffers, each)) for each in (type.inputs, type.outputs))
+        inputs, outputs = (
+            list(map(on_buffers, each)) for each in (type.inputs, type.outputs)
+        )
         return FunctionType.from_lists(inputs, outputs)
     return buffer_type(type) if is_tensor(type) else type
 
@@ -26,7 +29,7 @@ def convert_function_types(op: Operation) -> None:
     for value in (*op.results, *block_arguments(op)):
         if isinstance(value.type, FunctionType):
             set_type(value, on_buffers(value.type))
-    if not isinstance(op, prelude.Callable):
+    if not isinstance(op, prelude.Callable) or not definition_of(op):
         return
     for name, type in list(op.properties.items()):
         if isinstance(type, FunctionType):
@@ -40,5 +43,6 @@ def _mark(function: Any, name: str, types: Iterable[Attribute]) -> None:
     if any(marks) and name in function._definition.properties:
         old = function.properties.get(name) or [DictionaryAttr({})] * len(marks)
         function.properties[name] = ArrayAttr(
-            DictionaryAttr({**own.data, **mark}) for own, mark in zip(old, marks, strict=True)
+            DictionaryAttr({**own.data, **mark})
+            for own, mark in zip(old, marks, strict=True)
         )

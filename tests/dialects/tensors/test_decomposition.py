@@ -1,4 +1,4 @@
-"""The passes on tensors, against NumPy. Stock MLIR bufferizes what they give."""
+"""The passes on tensors, against NumPy."""
 
 from pathlib import Path
 
@@ -6,22 +6,13 @@ import numpy as np
 import pytest
 
 from odsgen.dialects.pipeline import compile
-from tests.support.commands import pipeline
 
 A = np.arange(-17, 18, dtype=np.float32).reshape(5, 7)
 
 
 @pytest.fixture(scope="module")
 def kernel():
-    text = (Path(__file__).parent / "fixtures" / "decomposed.mlir").read_text()
-    boundary = "function-boundary-type-conversion=identity-layout-map"
-    return compile(
-        pipeline(
-            "odsgen opt --linalg-decompose --convert-elementwise-to-linalg"
-            f" | mlir-opt '--one-shot-bufferize=bufferize-function-boundaries {boundary}'",
-            text,
-        )
-    )
+    return compile((Path(__file__).parent / "fixtures/decomposed.mlir").read_text())
 
 
 def test_packing_with_padding_and_a_dynamic_tile(kernel):
@@ -46,5 +37,5 @@ def test_softmax(kernel):
 def test_arithmetic(kernel):
     b = A[::-1].copy()
     for first, chosen in ((True, np.where(b > A, abs(A), b)), (False, A)):
-        found = kernel.arithmetic(A.copy(), b.copy(), first)
+        found = kernel.arithmetic(A, b, first)
         assert (found == chosen * chosen + chosen).all()

@@ -31,6 +31,12 @@ def test_so_does_one_in_blocks(kernel, heap):
     assert heap.check() == (1, 1)
 
 
+def test_a_choice_that_is_only_read_is_no_copy(kernel, heap):
+    expected = [0] + [ROW[(at - 1) // 2 * 2] for at in range(1, N)]
+    assert kernel.chosen(ROW, N).tolist() == expected
+    assert heap.check() == (1, 1)
+
+
 def test_tiles_of_tiles_are_updated_in_place(kernel, heap):
     table = np.arange(4 * N).reshape(N, 4)
     assert (kernel.tiled(table, N) == table**2).all()
@@ -52,5 +58,5 @@ def test_stock_mlir_reads_the_result():
         TEXT,
     )
     assert "tensor<" not in text
-    tiled = text.split("func.func")[3]
+    tiled = text.split("func.func")[4]
     assert "@tiled" in tiled and tiled.count("memref.copy") == 1

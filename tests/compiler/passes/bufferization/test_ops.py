@@ -78,6 +78,10 @@ def test_the_users_own_memory_is_left_alone(kernel):
     same(kernel.own_memory(A[1], False), A[1], 4)
 
 
+def test_a_buffer_outlasts_the_use_of_its_address(kernel):
+    assert kernel.by_address([21]) == 42
+
+
 def test_clone_and_dealloc(kernel):
     for keep in True, False:
         assert kernel.by_hand(A[1, :2], keep) == (5, keep)

@@ -83,7 +83,7 @@ def test_a_pass_answers_for_an_op_that_takes_only_tensors(own):
       %n = own.size %a : (tensor<1xi32>) -> index
       return %n : index
     }"""
-    with pytest.raises(Error, match="the pass lower-own leaves this own.size"):
+    with pytest.raises(Error, match=r"the pass lower-own leaves this own.size"):
         compile(text, dialects=[own])
 
 
@@ -93,7 +93,7 @@ def test_memory_that_would_be_freed_twice_is_an_error():
       %c = memref.realloc %b : memref<1xi32> to memref<2xi32>
       return %c : memref<2xi32>
     }"""
-    with pytest.raises(Error, match=":3:.*memref.realloc may free a tensor's buffer"):
+    with pytest.raises(Error, match=r":3:.*memref.realloc may free a tensor's buffer"):
         compile(text)
 
 
