@@ -206,10 +206,18 @@ class Checker:
                     yield "target"
                 case ex.Call(ref) if self.declared[ref].keyword == "extern":
                     yield "extern"
+                case ex.Construct(ref) if self._has_own_syntax(ref):
+                    yield "extern"
                 case ex.OpScope():
                     yield "op"
                 case ex.Build():
                     yield "build"
+
+    def _has_own_syntax(self, parametric: Ref) -> bool:
+        """Whether only a user's Python can spell it, so that no table can hold one."""
+        if (self.declared[parametric], "whole") in self._open:
+            return False
+        return not self.evaluator.can_spell(self.definition(parametric).format)
 
     def is_closed(self, expr: Expr) -> bool:
         """Whether it can be evaluated as it stands."""

@@ -11,7 +11,7 @@ from odsgen.generator.check.sources import Declared, Namespace
 from odsgen.generator.model import library
 from odsgen.generator.model.definitions import Enum, Op, Parametric
 from odsgen.generator.model.library import Interface, Module, TraitDefinition
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.syntax import tree
 
 _T = TypeVar("_T")
@@ -80,6 +80,7 @@ def _require_distinct(
     checker: Checker, checked: Sequence[tuple[Declared, Any]]
 ) -> None:
     python, rules, attributes, extended = (Distinct(checker) for _ in range(4))
+    _require_no_twins(checker, [d.item.name for d, _ in checked if d.keyword == "op"])
     for declared, found in checked:
         name = declared.item.name
         if declared.keyword == "rewrite":
@@ -102,3 +103,16 @@ def _require_distinct(
             attributes.add(tree.Name(found.storage, name.span))
         elif isinstance(found, Parametric) and not found.is_type:
             attributes.add(tree.Name(f"#{found.name}", name.span))
+
+
+def _require_no_twins(checker: Checker, names: Sequence[tree.Name]) -> None:
+    """`a.b` beside `a_b` is more often a slip than meant, so one of them must be quoted."""
+    seen: dict[str, tree.Name] = {}
+    for name in (name for name in names if '"' not in name.span.text):
+        first = seen.setdefault(name.text.replace(".", "_"), name)
+        if first.text != name.text:
+            message = (
+                f"`{name.text}` and `{first.text}` differ only in `.` and `_`;"
+                " if both are meant, quote one"
+            )
+            checker.report(message, name.span, Note("the other is here", first.span))

@@ -3,10 +3,8 @@
 import re
 from pathlib import Path
 
-import pytest
-
-from odsgen.compiler.ir.context import built_in
 from tests.support.commands import pipeline
+from tests.support.lowered_ops import table
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "lowering.md").read_text()
 
@@ -21,9 +19,5 @@ def test_the_commands_print_what_is_shown(tmp_path, monkeypatch):
         assert pipeline(command) == printed
 
 
-@pytest.mark.parametrize("dialect", ["func", "cf", "memref"])
-def test_the_table_lists_every_op(dialect):
-    rows = "".join(re.findall(rf"(?m)^\| `{dialect}` \|(.*)", MANUAL))
-    listed = {f"{dialect}.{name}" for name in re.findall(r"`(.+?)`", rows)}
-    defined = built_in(dialect).op_names
-    assert listed == {name for name in defined if name.startswith(f"{dialect}.")}
+def test_the_table_of_what_lowers_is_current():
+    assert table() in MANUAL

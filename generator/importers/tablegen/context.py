@@ -27,6 +27,8 @@ class Context:
         self.dialect = dialect
         self.name: str = dialect["name"]
         self.uses: set[str] = set()
+        self.twins: set[str] = set()
+        """The names of ops that differ from another's only in `.` and `_`."""
         self.missing: set[str] = set()
         self.enums: dict[tuple[str, str], tuple[str, Item]] = {}
         self.aliases: dict[Term, Item] = {}
@@ -126,7 +128,9 @@ class Context:
     def parameter(self, definition: Record, getter: str) -> tuple[str, str] | None:
         """The name in `.ods` and the C++ type of what a generated getter reads."""
         foreign = None if self.owns(definition) else self._foreign(definition)
-        for name, parameter in definition["parameters"] * bool(self.spelling(definition)):
+        for name, parameter in definition["parameters"] * bool(
+            self.spelling(definition)
+        ):
             if getter_key(getter) == f"get{getter_key(name)}":
                 names = [p.name for p in foreign.parameters] if foreign else [name]
                 cpp = parameter if isinstance(parameter, str) else parameter["cppType"]

@@ -104,7 +104,11 @@ def import_dialect(
         if found.isa("EnumAttr"):
             enum_of(context, found)
     items = [import_parametric(context, sets, r) for r in own if not r.isa("EnumAttr")]
-    ops = filter(context.owns, records.instances("Op"))
+    ops = list(filter(context.owns, records.instances("Op")))
+    alike = Counter(op["opName"].replace(".", "_") for op in ops)
+    context.twins = {
+        n for op in ops if alike[(n := op["opName"]).replace(".", "_")] > 1
+    }
     items += [import_op(context, sets, op) for op in ops]
     for found in records.instances("EnumInfo"):
         is_new = all(found.name != known for known, _ in context.enums)

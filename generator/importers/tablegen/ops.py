@@ -17,7 +17,7 @@ from odsgen.generator.importers.tablegen.op_interfaces import OpInterfaces
 from odsgen.generator.importers.tablegen.parametrics import verify_attributes
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.signature import Signature
-from odsgen.generator.importers.tablegen.terms import atom
+from odsgen.generator.importers.tablegen.terms import atom, quoted
 from odsgen.generator.importers.tablegen.traits import Traits
 from odsgen.generator.importers.tablegen.type_sets import TypeSets
 
@@ -52,7 +52,8 @@ def import_op(context: Context, sets: TypeSets, op: Record) -> Item:
     implied = {"CallableOpInterface"} if traits.is_function else set()
     OpInterfaces(item, signature, list(regions), traits.all - implied).write()
     others |= _add_successors(item, signature, "BranchOpInterface" in traits.all)
-    start = f"op {name_text(op['opName'])}"
+    name = op["opName"]
+    start = f"op {quoted(name) if name in context.twins else name_text(name)}"
     item.head = f"{start}{signature}"
     item.spare_heads = [(start + signature.loosened(), ALL_CONSTRAINTS)]
     if not traits.is_function:
