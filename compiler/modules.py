@@ -26,6 +26,7 @@ from odsgen.generator.runtime.registry.dialect import IMPORTED, Dialect
 from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.runtime.support.files import text_source
 from odsgen.generator.runtime.support.limits import room_to_recurse
+from odsgen.generator.runtime.support.process import collector_paused
 
 Dialects = Iterable[Dialect | ModuleType] | None
 _Op = TypeVar("_Op", bound=Operation)
@@ -66,7 +67,8 @@ def run_passes(
     context = context_of(dialects)
     steps = read_pipeline(Source("<pipeline>", pipeline), context)
     env = PassEnvironment((target or no_target()).for_module(module), context)
-    with room_to_recurse():
+    # Each full collection would visit the whole module again.
+    with collector_paused(), room_to_recurse():
         use_own_classes(module, context)
         check_input(module, env)
         run_steps(steps, module, env)

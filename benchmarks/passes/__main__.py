@@ -6,6 +6,7 @@ import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean
 from time import process_time
 from typing import Any
 
@@ -14,8 +15,7 @@ from benchmarks.processes import ROOT
 from odsgen.dialects.pipeline import parse, run_passes
 from odsgen.generator.api import load
 
-SMALL = 200
-ROUNDS = 2
+SMALL = 100
 ROWS: list[tuple[str, Callable[[int], str]]] = [
     ("inline", inputs.chain),
     ("inline", inputs.many_calls),
@@ -37,6 +37,8 @@ ROWS: list[tuple[str, Callable[[int], str]]] = [
     ("poly-to-arith", inputs.sums),
     ("poly-to-arith", inputs.sums_in_loops),
     ("poly-to-arith", inputs.sums_in_blocks),
+    ("poly-to-arith", inputs.polynomial_calls),
+    ("toy-to-loops", inputs.array_calls),
     ("toy-to-loops", inputs.shaped_arrays),
     ("infer-shapes", inputs.unshaped_arrays),
     ("lower-toy", inputs.unshaped_arrays),
@@ -58,23 +60,19 @@ def seconds(pipeline: str, text: str, dialects: list[Any]) -> float:
 
 
 def main(wanted: str = "") -> None:
-    gc.disable()
     dialects = [load(ROOT / f"examples/{name}/{name}.ods") for name in ("poly", "toy")]
     dialects.append(load(Path(__file__).with_name("widening.ods")))
-    print("| Pass | Input | Small, s | Ten times, s | Ratio |\n|---|---|---|---|---|")
+    print("| Pass | Input | Large input, s | Ratio to a tenth |\n|---|---|---|---|")
     for pipeline, make in ROWS:
         if wanted not in (title := f"`{pipeline}` | `{make.__name__}`"):
             continue
         # The first run pays for the imports.
         seconds(pipeline, make(2), dialects)
-        texts = make(SMALL), make(10 * SMALL)
-        rounds = [
-            [seconds(pipeline, t, dialects) for t in texts] for _ in range(ROUNDS)
-        ]
-        small, large = map(min, zip(*rounds, strict=True))
-        print(
-            f"| {title} | {small:.3f} | {large:.2f} | {large / small:.1f} |", flush=True
-        )
+        # Both sizes take as long and surround one moment, so a slow spell hits both alike.
+        sizes = *[SMALL] * 5, 10 * SMALL, *[SMALL] * 5
+        times = [seconds(pipeline, make(size), dialects) for size in sizes]
+        large, small = times.pop(5), mean(times)
+        print(f"| {title} | {large:.2f} | {large / small:.1f} |", flush=True)
 
 
 main(*sys.argv[1:])

@@ -71,8 +71,8 @@ def loops_in_a_row(size: int) -> str:
 
 
 def deep_nest(size: int) -> str:
-    """Regions nest at most 200 deep, so its depth is a twelfth of `size`."""
-    depth = max(size // 12, 1)
+    """Regions nest at most 200 deep, so its depth is a sixth of `size`."""
+    depth = max(size // 6, 1)
     head = """scf.for %i$ = %n to %n step %n {
     %at@@ = arith.addi %at$, %i$ : index
     %y$ = arith.muli %x0, %x0 : i32"""
@@ -158,3 +158,20 @@ def tensor_sums(size: int) -> str:
 def softmaxes(size: int) -> str:
     step = "%x@@ = linalg.softmax dimension(1) ins(%x$ : !t) outs(%x0 : !t) -> !t"
     return _tensors(step, size // 4)
+
+
+def _calls(dialect: str, size: int) -> str:
+    """Each function calls the next."""
+    link = f"""{dialect}.func @f$(%x: !t) -> !t {{
+      %y = {dialect}.call @f@@(%x) : (!t) -> !t
+      {dialect}.return %y : !t
+    }}"""
+    return _steps(link, size) + f"{dialect}.func private @f{size}(!t) -> !t"
+
+
+def polynomial_calls(size: int) -> str:
+    return "!t = !poly.poly<1>\n" + _calls("func", size)
+
+
+def array_calls(size: int) -> str:
+    return "!t = tensor<2x2xf64>\n" + _calls("toy", size)
