@@ -141,6 +141,7 @@ class Descriptions(Cpp):
                 "checks": self.checks(op.checks[:plain]),
                 "symbolChecks": self.checks(op.checks[plain:]),
                 "folds": block(map(self.rule, op.folds)),
+                "meanings": block(map(self.rule, parts.folding_meanings(op))),
                 "lowerings": block(self._lowerings(op)),
             }
         self.place = outer

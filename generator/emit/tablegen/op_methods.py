@@ -7,7 +7,7 @@ from attrs import evolve
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.emit.rendering import render
 from odsgen.generator.emit.tablegen.op_context import OpContext
-from odsgen.generator.emit.tablegen.parts import has_free_operands
+from odsgen.generator.emit.tablegen.parts import folding_meanings, has_free_operands
 from odsgen.generator.emit.tablegen.traits import from_prelude
 from odsgen.generator.model.definitions import Op
 
@@ -89,4 +89,5 @@ def infers_results(context: OpContext) -> bool:
 
 def has_folder(context: OpContext) -> bool:
     op = context.op
-    return any(map(op.has, _FOLDING)) or bool(op.folds and not context.intrinsic)
+    rules = op.folds or folding_meanings(op)
+    return any(map(op.has, _FOLDING)) or bool(rules and not context.intrinsic)

@@ -123,10 +123,11 @@ def _with_empty_defaults(op: Op) -> Op:
 
 def _with_meanings(module: Module, op: Op) -> Op:
     """What an op `means` lowers it where nothing else does."""
+    extended = (each.rule for each in module.meanings if each.op.ref == op.ref)
+    op = evolve(op, meanings=(*op.meanings, *extended))
     if any(rule.guard is None for rule in op.lowerings):
         return op
-    extended = (each.rule for each in module.meanings if each.op.ref == op.ref)
-    return evolve(op, lowerings=(*op.lowerings, *op.meanings, *extended))
+    return evolve(op, lowerings=(*op.lowerings, *op.meanings))
 
 
 def gather(library: Library, module: Module) -> Output:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from odsgen.generator.emit.tablegen.spelling import Accessors
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model.definitions import Op, Parametric, Slot, Successor
+from odsgen.generator.model.definitions import Op, Parametric, Rule, Slot, Successor
 from odsgen.generator.runtime.formats.grammar import descendants, parse_format
 
 # Their accessors or variables would clash with what ODS writes for every op.
@@ -70,6 +70,11 @@ def needs_its_parent(op: Op) -> bool:
     asked = (part for check in op.checks for part in check.condition.walk())
     asks = any(isinstance(part, ex.Builtin) and part.name == "parent" for part in asked)
     return not op.has("Terminator") and (asks or op.has("HasParent"))
+
+
+def folding_meanings(op: Op) -> tuple[Rule, ...]:
+    """None for an op that a target may lack."""
+    return () if op.requires or not op.results else op.meanings
 
 
 def parameter_names(parametric: Parametric) -> list[str]:

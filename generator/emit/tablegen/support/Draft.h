@@ -39,6 +39,8 @@ public:
   /// Whether the rule applies, in some order of commutative operands. `evaluate` gives its
   /// right side, or none.
   bool attempt(const Rule &rule, const OpInfo *info, llvm::function_ref<Val()> evaluate = nullptr);
+  /// What the replacement folds to, given the root's operands; empty unless all its ops fold.
+  llvm::SmallVector<mlir::OpFoldResult> folded(ArrayRef<mlir::Attribute> constants);
   /// Replaces the root. `remap` gives what `lowered` stood for.
   void commit(mlir::RewriterBase &rewriter,
               llvm::function_ref<mlir::Value(mlir::Value)> remap = nullptr);

@@ -35,7 +35,7 @@ OpInfo OpInfo::raw(StringRef rawName, const Rule &intrinsic, bool hasOwnTypes) c
   OpInfo found = *this;
   found.name = rawName;
   found.isRaw = true;
-  found.folds = {};
+  found.folds = found.meanings = {};
   // A check may ask about a dialect's own type, of which only the LLVM form is left.
   if (hasOwnTypes)
     found.checks = found.symbolChecks = {};

@@ -97,6 +97,35 @@ bool Draft::attempt(const Rule &rule, const OpInfo *info, llvm::function_ref<Val
   return false;
 }
 
+llvm::SmallVector<mlir::OpFoldResult> Draft::folded(ArrayRef<mlir::Attribute> constants) {
+  if (branches())
+    return {};
+  llvm::DenseMap<mlir::Value, mlir::Attribute> known;
+  for (auto [operand, constant] : llvm::zip(root->getOperands(), constants))
+    known[operand] = constant;
+  auto valueOf = [&](mlir::OpFoldResult item) {
+    auto value = llvm::dyn_cast<mlir::Value>(item);
+    return value ? known.lookup(value) : llvm::cast<mlir::Attribute>(item);
+  };
+  for (Operation &op : top.region->front()) {
+    llvm::SmallVector<mlir::OpFoldResult> results;
+    // An op may first fold in place, as by moving a constant to the right.
+    for (int tries = 0; tries < 2 && results.empty(); ++tries)
+      if (failed(op.fold(llvm::map_to_vector(op.getOperands(), valueOf), results)))
+        return {};
+    for (auto [result, item] : llvm::zip(op.getResults(), results))
+      known[result] = valueOf(item);
+  }
+  llvm::SmallVector<mlir::OpFoldResult> found;
+  for (const Val &item : top.exits[0].values) {
+    mlir::Attribute constant = known.lookup(item.value);
+    if (!constant || constant.getDialect().getNamespace() == "ub")
+      return {};
+    found.push_back(constant);
+  }
+  return found;
+}
+
 void Draft::commit(mlir::RewriterBase &rewriter,
                    llvm::function_ref<mlir::Value(mlir::Value)> remap) {
   Block *head = root->getBlock(), *tail = nullptr, *entry = &top.region->front();

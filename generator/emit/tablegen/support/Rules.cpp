@@ -245,6 +245,12 @@ LogicalResult fold(const OpInfo &info, Operation *op, ArrayRef<mlir::Attribute> 
     if (fault || llvm::is_contained(results, mlir::OpFoldResult()))
       results.clear();
   }
+  if (results.empty() && !info.meanings.empty() && op->getBlock() &&
+      !llvm::is_contained(constants, nullptr)) {
+    Draft draft(op, Draft::Rewrite);
+    if (llvm::any_of(info.meanings, [&](const Rule &rule) { return draft.attempt(rule, &info); }))
+      llvm::append_range(results, draft.folded(constants));
+  }
   // To MLIR, the op's own result would mean that the op has changed in place.
   if (llvm::any_of(op->getResults(), [&](mlir::Value own) {
         return llvm::is_contained(results, mlir::OpFoldResult(own));

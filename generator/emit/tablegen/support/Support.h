@@ -279,7 +279,7 @@ struct OpInfo {
   std::vector<Check> checks;
   /// From the first that looks a symbol up. The symbol table's verifier runs them.
   std::vector<Check> symbolChecks;
-  std::vector<Rule> folds, lowerings;
+  std::vector<Rule> folds, meanings, lowerings;
   bool isRaw = false;
   /// Whether it may be invalid in another parent.
   bool needsItsParent = false;
