@@ -72,6 +72,11 @@ class Dialect(xdsl.ir.Dialect):
             IMPORTED.pop(name, None)
             IMPORTED[name] = self
 
+    @property
+    def file(self) -> str | None:
+        """That of its module, unless that was made in memory."""
+        return self._namespace.get("__file__")
+
     def use(self, path: str) -> Any:
         """Another generated module, imported when it is first asked for something."""
         return _LazyModule(lambda: dialect_at(path, self._namespace))

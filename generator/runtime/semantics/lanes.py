@@ -54,6 +54,12 @@ def lane_types(type: Any) -> list[Attribute]:
     return lane_types(types.elem(type)) * count
 
 
+def scalar_of(type: Attribute) -> Attribute:
+    """The element, through arrays of vectors too."""
+    element = types.elem(type)
+    return type if element is type else scalar_of(element)
+
+
 def count_lanes(type: Attribute) -> int:
     try:
         return len(lane_types(type))
@@ -68,7 +74,7 @@ def spread(value: Lanes, type: Attribute) -> Lanes:
 
 def lanes_of(attribute: Any, type: Attribute) -> Lanes:
     """Of a constant of that type."""
-    element: Any = types.elem(type)
+    element: Any = scalar_of(type)
     if isinstance(attribute, IntegerAttr | FloatAttr):
         numbers = [attribute.value.data]
     elif isinstance(attribute, ArrayAttr) and isinstance(type, ComplexType):
