@@ -242,6 +242,7 @@ RULES: Modules = {
     "convert arith.uitofp": ["small_floats"],
     "convert index.casts": ["index"],
     "convert index.castu": ["index"],
+    "convert math.trunc": ["math"],
     "rewrite affine.apply": ["affine"],
     "rewrite affine.if": ["affine"],
     "rewrite affine.load": ["affine"],

@@ -69,6 +69,7 @@ DIALECT = ods.Dialect(
             "isinf IsinfOp",
             "isfinite IsfiniteOp",
             "isnormal IsnormalOp",
+            "_RULES",
         ],
         ".dialects.meanings.math": [
             "_def_inverted",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import importlib
 import marshal
-import os
 import re
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,13 +58,13 @@ def read_sources(paths: Sequence[Path], include: Sequence[Path]) -> Sources:
     for file in files:
         if stored_lines([file])[0] not in stored:
             raise error("it has changed; run `odsgen generate` first", str(file))
-    files = [file for file in files if _CLAIMS.search(read_source(file).text)]
-    stems = (
-        file.resolve().relative_to(BUILTIN_FOLDER).with_suffix("") for file in files
-    )
-    names = tuple(
-        f"{BUILT_IN_PACKAGE}.{str(stem).replace(os.sep, '.')}" for stem in stems
-    )
+    names = {
+        file: name
+        for file in files
+        if _CLAIMS.search(read_source(file).text)
+        # A file of families alone has no module.
+        if find_spec(name := _module_of(file.resolve().relative_to(BUILTIN_FOLDER)))
+    }
     compiled, ops = [], {}
     if others := [path for path in paths if path not in ours]:
         library = check(others, include)
@@ -72,5 +72,9 @@ def read_sources(paths: Sequence[Path], include: Sequence[Path]) -> Sources:
         compiled = compile_library(library)
         ops = {op.name: op.span for module in library.modules for op in module.ops}
     texts = [text for _, text, _ in compiled]
-    modules = Modules(marshal.dumps(compiled), names)
-    return Sources(modules, texts, [*[None] * len(compiled), *files], ops)
+    modules = Modules(marshal.dumps(compiled), tuple(names.values()))
+    return Sources(modules, texts, [*[None] * len(compiled), *names], ops)
+
+
+def _module_of(file: Path) -> str:
+    return ".".join([BUILT_IN_PACKAGE, *file.with_suffix("").parts])

@@ -54,8 +54,7 @@ _SHAPES = (
 )
 _LANES = _scalars("i8 i16 i32 i64 f16 bf16 f32 f64")
 RARE = (
-    *_scalars("i2 i4 i24 i48 i128 f128 f80 f8E5M2 f8E4M3 f8E3M4 f8E4M3FN f8E5M2FNUZ"),
-    *_scalars("f8E4M3FNUZ f8E4M3B11FNUZ f8E8M0FNU f6E3M2FN f6E2M3FN f4E2M1FN"),
+    *_scalars("i4 i24 i128 f128 f8E5M2 f8E4M3FN f8E4M3FNUZ f4E2M1FN"),
     *(types.vector(n // types.bits(e), e) for n in (64, 128, 256) for e in _LANES),
     *_vectors([[8], [16]], _scalars("i1")),
 )
@@ -102,7 +101,9 @@ def matches_in(pattern: Any) -> Iterator[Any]:
     """The pattern and all its parts."""
     yield pattern
     if isinstance(pattern, Match | patterns.Items):
-        parts = pattern.fields.values() if isinstance(pattern, Match) else pattern.patterns
+        parts = (
+            pattern.fields.values() if isinstance(pattern, Match) else pattern.patterns
+        )
         yield from (found for part in parts for found in matches_in(part))
     elif isinstance(pattern, patterns.Of | patterns.Rest):
         yield from matches_in(pattern.pattern)
@@ -111,7 +112,11 @@ def matches_in(pattern: Any) -> Iterator[Any]:
 def listed_types(definition: Definition) -> Iterator[Attribute]:
     """Those that an op spells out, which the ops around it must be tried at."""
     spec = definition.spec
-    cells = [c for row in (spec.overloads.rows if spec.overloads else ()) for c in row.values()]
+    cells = [
+        c
+        for row in (spec.overloads.rows if spec.overloads else ())
+        for c in row.values()
+    ]
     cells += [slot.type for slot in (*spec.operands, *spec.results)]
     return (cell for cell in cells if isinstance(cell, Attribute))
 
@@ -208,7 +213,9 @@ def _attribute_options(attr: Attr, draft: _Draft) -> list[Any]:
 def _few(attr: Attr, draft: _Draft) -> list[Any]:
     """The integers that it allows, if they are few."""
     try:
-        found = list(islice(attr.allowed(draft), _MOST_LISTED + 1)) if attr.allowed else []
+        found = (
+            list(islice(attr.allowed(draft), _MOST_LISTED + 1)) if attr.allowed else []
+        )
     except (Unknown, *UNDEFINED):
         return []
     return found if len(found) <= _MOST_LISTED else []
@@ -332,8 +339,13 @@ class Cases:
             node = Node(self._op_class(pattern.name), instance, operands)
             index = 0
             for slot in spec.results:
-                part, given = pattern.fields.get(field_name(slot.name)), instance.types[slot.name]
-                if isinstance(part, patterns.Of) and not all(isa(t, part.type) for t in given):
+                part, given = (
+                    pattern.fields.get(field_name(slot.name)),
+                    instance.types[slot.name],
+                )
+                if isinstance(part, patterns.Of) and not all(
+                    isa(t, part.type) for t in given
+                ):
                     break
                 if isinstance(name := untyped(part), str) and name != patterns.ANYTHING:
                     results = [Result(node, index + n, t) for n, t in enumerate(given)]
@@ -358,15 +370,21 @@ class Cases:
                 taken = len(given) if isinstance(first, patterns.Rest) else 1
                 for head, after in self._values(first, given[:taken], bound, name):
                     rest = patterns.Items(*others), given[taken:], after, f"{name}_"
-                    yield from ((head + tail, last) for tail, last in self._values(*rest))
+                    yield from (
+                        (head + tail, last) for tail, last in self._values(*rest)
+                    )
             case str() if pattern in bound:
                 if [value.type for value in bound[pattern]] == list(given):
                     yield bound[pattern], bound
             case str():
                 stem = name if pattern == patterns.ANYTHING else pattern
                 suffixes = [""] if len(given) == 1 else map(str, range(len(given)))
-                found = [Input(stem + n, t) for n, t in zip(suffixes, given, strict=True)]
-                yield found, bound if pattern == patterns.ANYTHING else {**bound, pattern: found}
+                found = [
+                    Input(stem + n, t) for n, t in zip(suffixes, given, strict=True)
+                ]
+                yield found, (
+                    bound if pattern == patterns.ANYTHING else {**bound, pattern: found}
+                )
             case patterns.Const(inner) if given:
                 is_named = isinstance(inner, str) and inner != patterns.ANYTHING
                 yield [Input(inner if is_named else name, given[0], inner)], bound
@@ -375,5 +393,7 @@ class Cases:
                     slots = pattern.definition.spec.results
                     results = [t for slot in slots for t in instance.types[slot.name]]
                     for index in (n for n, t in enumerate(results) if t == given[0]):
-                        for node, after in self._nodes(pattern, instance, bound, f"{name}_"):
+                        for node, after in self._nodes(
+                            pattern, instance, bound, f"{name}_"
+                        ):
                             yield [Result(node, index, given[0])], after

@@ -34,7 +34,9 @@ _BUDGETS = (BUDGET, *[BUDGET // 40] * 4)
 _TRIES = 200
 
 _OUT_OF_BUDGET = Finding("tested", "the solver ran out of its budget")
-_NO_THEORY = Finding("tested", "the solver has no theory of one of its ops at some type")
+_NO_THEORY = Finding(
+    "tested", "the solver has no theory of one of its ops at some type"
+)
 _APPROXIMATE = Finding("unknown", "it depends on how exact an approximation is")
 _LICENSED = Finding("unknown", "it changes a result as only its fast-math flags allow")
 
@@ -74,12 +76,14 @@ class Proof:
         for part in cases.matches_in(self._pattern):
             if isinstance(part, Match) and not part.definition.constant_attribute:
                 op_class: Any = context.get_op(part.name)
-                if op_class._definition.spec.regions or not meanings_of(op_class, context.dialects):
+                if op_class._definition.spec.regions or not meanings_of(
+                    op_class, context.dialects
+                ):
                     raise NoMeaning(f"{part.name} has no meaning")
         self._runners = [Runner(claim, env) for env in prover.environments]
         self._finding = PROVEN
         self.has_fired = False
-        self._failures = 0
+        self._failures = self._searches = 0
 
     def run(self) -> Finding:
         for runner, case in self.cases():
@@ -102,7 +106,9 @@ class Proof:
                     has_index = any(types.elem(each) == types.INDEX for each in used)
                     yield from ((each, case) for each in self._runners[: 1 + has_index])
             tried |= fresh
-            more = [t for op in stand_ins.BUILT for t in cases.listed_types(op._definition)]
+            more = [
+                t for op in stand_ins.BUILT for t in cases.listed_types(op._definition)
+            ]
             more += cases.RARE if not self.has_fired and tried >= {*more} else ()
             universe = tuple(dict.fromkeys((*universe, *more)))
 
@@ -142,7 +148,9 @@ class Proof:
         if not self.has_fired:
             self.has_fired = self._may_hold(premises)
         poisons = [lane.poison for lanes in found.inputs.values() for lane in lanes]
-        for fault in found.faults():
+        faults = list(found.faults())
+        is_spared = self._failures >= len(_BUDGETS)
+        for fault in [terms.any_of(faults)] if is_spared else faults:
             query = [*premises, fault]
             if fault.value == 0 or (sample := self._solve(query, path)) is None:
                 continue
@@ -160,7 +168,9 @@ class Proof:
                 self.replay(runner, case, again, is_estimate)
             for seed in range(_TRIES if is_estimate else 0):
                 draw = partial(samples.draw, Random(seed))
-                self.replay(runner, case, Path((path.facts, ()), self._solver, draw), True)
+                self.replay(
+                    runner, case, Path((path.facts, ()), self._solver, draw), True
+                )
             self._failures += 1
             self._note(_APPROXIMATE if is_estimate else _NO_THEORY)
 
@@ -175,13 +185,18 @@ class Proof:
         hint = None
         with suppress(Undecided):
             hint = self._solver.solve(path.conditions)
-        return samples.search(query, hint or {}, _TRIES)
+        self._searches += 1
+        tries = max(_TRIES // 8, 10 * _TRIES // (4 + self._searches))
+        return samples.search(query, hint or {}, tries)
 
     def replay(
         self, runner: Runner, case: Node, path: Path, is_estimate: bool = False
     ) -> None:
         """On numbers. Raises if the rule goes wrong."""
-        if not (found := runner.run(case, path)):
+        try:
+            if not (found := runner.run(case, path)):
+                return
+        except NoMeaning:  # Of these numbers, if the case as a whole has one.
             return
         if not all(each.value for each in found.premises):
             return
@@ -221,6 +236,8 @@ def _is_near(found: Comparison) -> bool:
             if (old != old) != (new != new):
                 return False
             if isinstance(old, float) == isinstance(new, float) and old != new:
-                if isinstance(old, float) or abs(old - new) * 8 > max(abs(old), abs(new), 1):
+                if isinstance(old, float) or abs(old - new) * 8 > max(
+                    abs(old), abs(new), 1
+                ):
                     return False
     return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from random import Random
 
 from odsgen.compiler.proofs.solver import Sample, in_order
@@ -10,7 +11,11 @@ from odsgen.generator.runtime.attributes.float_bits import LAYOUTS
 from odsgen.generator.runtime.semantics.terms import Term, compute
 
 _FLOATS = {
-    width: [each for each in LAYOUTS.values() if 1 + each.exponent_bits + each.exponent_shift == width]
+    width: [
+        each
+        for each in LAYOUTS.values()
+        if 1 + each.exponent_bits + each.exponent_shift == width
+    ]
     for width in (16, 32, 64, 80, 128)
 }
 
@@ -33,7 +38,9 @@ def draw(random: Random, name: str, width: int) -> int:
     layout = random.choice(_FLOATS[width])
     near = layout.bias + random.randrange(-1, 3) * random.choice([1, 1, 4, 8])
     top = layout.special_exponent
-    exponent = random.choice([0, 1, top - 1, top, top, layout.bias, *[min(near, top)] * 4])
+    exponent = random.choice(
+        [0, 1, top - 1, top, top, layout.bias, *[min(near, top)] * 4]
+    )
     kept = random.choice([0, 0, 1, 2, 4, layout.fraction_bits])
     fraction = random.getrandbits(kept) << layout.fraction_bits - kept
     return layout.join(sign < 0, max(exponent, 0), fraction)
@@ -42,18 +49,18 @@ def draw(random: Random, name: str, width: int) -> int:
 def search(conditions: Sequence[Term], hint: Sample, tries: int) -> Sample | None:
     """One that meets them all. `hint` has values that some of them may need."""
     random, terms = Random(0), in_order(conditions)
+    variables = [term for term in terms if term.operator == "variable"]
     for attempt in range(tries):
-        values: dict[Term, Term] = {}
-        sample: dict[str, int] = {}
-        for term in terms:
-            if term.operator != "variable":
+        sample = {
+            each.detail: draw(random, each.detail, each.width) for each in variables
+        }
+        sample |= hint if attempt % 2 == 0 else {}
+        values = {each: Term(each.width, sample[each.detail]) for each in variables}
+        with suppress(ValueError):
+            for term in (term for term in terms if term not in values):
                 operands = tuple(values.get(each, each) for each in term.operands)
                 number = compute(term.operator, operands, term.detail)
-            elif term.detail in hint and attempt % 2 == 0:
-                number = sample[term.detail] = hint[term.detail]
-            else:
-                number = sample[term.detail] = draw(random, term.detail, term.width)
-            values[term] = Term(term.width, number)
-        if all(values.get(each, each).value for each in conditions):
-            return sample
+                values[term] = Term(term.width, number)
+            if all(values.get(each, each).value for each in conditions):
+                return sample
     return None

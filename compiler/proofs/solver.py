@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -22,7 +23,21 @@ BUDGET = 400_000
 
 _ON_BITS = {
     name: Kind[f"BV_{name.upper()}"]
-    for name in "add sub mul udiv urem sdiv srem shl ashr and or xor concat".split()
+    for name in [
+        "add",
+        "sub",
+        "mul",
+        "udiv",
+        "urem",
+        "sdiv",
+        "srem",
+        "shl",
+        "ashr",
+        "and",
+        "or",
+        "xor",
+        "concat",
+    ]
 } | {"lshr": Kind.BV_SHR}
 _TESTS = {"eq": Kind.EQUAL, "ult": Kind.BV_ULT, "slt": Kind.BV_SLT} | {
     f"{name}o": Kind[f"BV_{name.upper()}_OVERFLOW"]
@@ -80,7 +95,11 @@ def digest(conditions: Sequence[Term], budget: int) -> str:
     for term in in_order(conditions):
         numbers[term] = len(numbers)
         detail = term.detail if term.operator != "variable" else None
-        detail = [getattr(d, "name", d) for d in detail] if isinstance(detail, tuple) else detail
+        detail = (
+            [getattr(d, "name", d) for d in detail]
+            if isinstance(detail, tuple)
+            else detail
+        )
         operands = [numbers.get(each, each.key) for each in term.operands]
         lines.append((term.operator, term.width, detail, operands))
     lines += [numbers.get(each, each.key) for each in conditions]
@@ -131,7 +150,9 @@ class _Formula:
         steps = count()
         self._solver.configure_terminator(lambda: next(steps) > budget)
         result = self._solver.check_sat()
-        return {bitwuzla.Result.SAT: "sat", bitwuzla.Result.UNSAT: "unsat"}.get(result, "open")
+        return {bitwuzla.Result.SAT: "sat", bitwuzla.Result.UNSAT: "unsat"}.get(
+            result, "open"
+        )
 
     def sample(self) -> Sample:
         return {
@@ -199,7 +220,9 @@ class _Formula:
             if type := next(filter(None, map(self._float_types.get, options)), None):
                 if all(self._float_types.get(each) == type for each in options):
                     self._float_types[term] = type
-                    return self._make(Kind.ITE, self._truth(test), *map(self._made.get, options))
+                    return self._make(
+                        Kind.ITE, self._truth(test), *map(self._made.get, options)
+                    )
             return self._make(Kind.ITE, self._truth(test), *map(self._bits, options))
         if name == "mul":
             operands = tuple(sorted(_factors(term), key=lambda each: each.key))
@@ -227,7 +250,9 @@ class _Formula:
             return self._make(_FLOAT_TESTS[name], *operands)
         if to_integer:
             inward = self._terms.mk_rm_value(RoundingMode.RTZ)
-            return self._make(_TO_INTEGER[name], inward, *operands, indices=[term.width])
+            return self._make(
+                _TO_INTEGER[name], inward, *operands, indices=[term.width]
+            )
         indices = _format(result.name) if from_integer or name == "convert" else ()
 
         def rounded(mode: str) -> Any:
@@ -265,14 +290,21 @@ class _Formula:
             "downward": (31, 0xFFFF, 0),
         }[mode]
         steps = self._number(32, then), self._number(32, otherwise)
-        total = self._make(Kind.BV_ADD, bits, self._make(Kind.ITE, is_set(test), *steps))
+        total = self._make(
+            Kind.BV_ADD, bits, self._make(Kind.ITE, is_set(test), *steps)
+        )
         return self._make(Kind.BV_EXTRACT, total, indices=[31, 16])
 
     def _without_theory(self, term: Term) -> Any:
         """A table if that is small, or else a function of which nothing is known."""
         open_ = {each for each in term.operands if each.value is None}
-        if len(open_) == 1 and (only := open_.pop()).width <= _BITS_OF_A_TABLE:
-            return self._table(term, only)
+        if (
+            len(open_) == 1
+            and term.operator[0] != "~"
+            and (only := open_.pop()).width <= _BITS_OF_A_TABLE
+        ):
+            with suppress(ValueError):
+                return self._table(term, only)
         key = term.operator, term.detail, term.width
         if key not in self._functions:
             *inputs, output = (
@@ -280,7 +312,9 @@ class _Formula:
             )
             sort = self._terms.mk_fun_sort(inputs, output)
             self._functions[key] = self._terms.mk_const(sort)
-        return self._make(Kind.APPLY, self._functions[key], *map(self._bits, term.operands))
+        return self._make(
+            Kind.APPLY, self._functions[key], *map(self._bits, term.operands)
+        )
 
     def _table(self, term: Term, only: Term) -> Any:
         found, bits = self._number(term.width, 0), self._bits(only)

@@ -22,7 +22,7 @@ _llvm = DIALECT.use("llvm")
 _extern_call_libm = ods.Extern(
     "call_libm",
     "odsgen.compiler.lowering.libm:call",
-    "math.ods:187:8",
+    "math.ods:190:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -649,7 +649,7 @@ class RoundOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:121:3",
+            place="math.ods:124:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -698,7 +698,7 @@ class RoundevenOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:127:3",
+            place="math.ods:130:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundevenOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -747,7 +747,7 @@ class SqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:130:19",
+            place="math.ods:133:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSqrtOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -796,7 +796,7 @@ class ExpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:131:18",
+            place="math.ods:134:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrExpOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -845,7 +845,7 @@ class Exp2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:132:19",
+            place="math.ods:135:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrExp2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -894,7 +894,7 @@ class LogOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:133:18",
+            place="math.ods:136:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrLogOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -943,7 +943,7 @@ class Log2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:134:19",
+            place="math.ods:137:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -992,7 +992,7 @@ class Log10Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:135:20",
+            place="math.ods:138:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog10Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1041,7 +1041,7 @@ class SinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:136:18",
+            place="math.ods:139:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1090,7 +1090,7 @@ class CosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:137:18",
+            place="math.ods:140:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1139,7 +1139,7 @@ class TanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:138:18",
+            place="math.ods:141:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1188,7 +1188,7 @@ class AsinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:139:19",
+            place="math.ods:142:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAsinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1237,7 +1237,7 @@ class AcosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:140:19",
+            place="math.ods:143:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAcosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1286,7 +1286,7 @@ class AtanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:141:19",
+            place="math.ods:144:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1335,7 +1335,7 @@ class SinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:142:19",
+            place="math.ods:145:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1384,7 +1384,7 @@ class CoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:143:19",
+            place="math.ods:146:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrCoshOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1433,7 +1433,7 @@ class TanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:144:19",
+            place="math.ods:147:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1482,7 +1482,7 @@ class RsqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:148:3",
+            place="math.ods:151:3",
             replacement=lambda op: _def_precisely(
                 op.operand,
                 ods.Do(
@@ -1540,7 +1540,7 @@ class Log1pOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:157:3",
+            place="math.ods:160:3",
             replacement=lambda op: _def_precisely(
                 op.operand,
                 ods.Do(
@@ -1615,7 +1615,7 @@ class Expm1Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:173:3",
+            place="math.ods:176:3",
             replacement=lambda op: _def_precisely(
                 op.operand,
                 ods.Do(
@@ -1697,7 +1697,7 @@ class AcoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:193:20",
+            place="math.ods:196:20",
             replacement=lambda op: _def_from_libm("acosh", op.operand),
         ),
     )
@@ -1744,7 +1744,7 @@ class AsinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:194:20",
+            place="math.ods:197:20",
             replacement=lambda op: _def_from_libm("asinh", op.operand),
         ),
     )
@@ -1791,7 +1791,7 @@ class AtanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:195:20",
+            place="math.ods:198:20",
             replacement=lambda op: _def_from_libm("atanh", op.operand),
         ),
     )
@@ -1838,7 +1838,7 @@ class CbrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:196:19",
+            place="math.ods:199:19",
             replacement=lambda op: _def_from_libm("cbrt", op.operand),
         ),
     )
@@ -1885,7 +1885,7 @@ class ErfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:197:18",
+            place="math.ods:200:18",
             replacement=lambda op: _def_from_libm("erf", op.operand),
         ),
     )
@@ -1932,7 +1932,7 @@ class ErfcOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:198:19",
+            place="math.ods:201:19",
             replacement=lambda op: _def_from_libm("erfc", op.operand),
         ),
     )
@@ -1981,7 +1981,7 @@ class SincosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:203:3",
+            place="math.ods:206:3",
             replacement=lambda op: (
                 ods.build(_llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath),
                 ods.build(_llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath),
@@ -2031,7 +2031,7 @@ class CopysignOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="math.ods:216:3",
+                    place="math.ods:219:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
@@ -2041,7 +2041,7 @@ class CopysignOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:217:3",
+            place="math.ods:220:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCopysignOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2092,7 +2092,7 @@ class PowfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:220:20",
+            place="math.ods:223:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2143,7 +2143,7 @@ class Atan2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:221:21",
+            place="math.ods:224:21",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtan2Op, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2205,7 +2205,7 @@ class FpowiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:229:3",
+            place="math.ods:232:3",
             replacement=lambda op: _def_precisely(
                 op.lhs, ods.Do(lambda x: _def_raised(x, op.rhs, op.fastmath), "x")
             ),
@@ -2258,7 +2258,7 @@ class FmaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:242:3",
+            place="math.ods:245:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmaOp, a=op.a, b=op.b, c=op.c, fastmathFlags=op.fastmath
             ),
@@ -2315,7 +2315,7 @@ class ClampfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:250:3",
+            place="math.ods:253:3",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=ods.build(
@@ -2369,7 +2369,7 @@ class IsnanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:259:3",
+            place="math.ods:262:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=3
             ),
@@ -2418,7 +2418,7 @@ class IsinfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:262:20",
+            place="math.ods:265:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=516
             ),
@@ -2467,7 +2467,7 @@ class IsfiniteOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:263:23",
+            place="math.ods:266:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=504
             ),
@@ -2516,7 +2516,7 @@ class IsnormalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="math.ods:264:23",
+            place="math.ods:267:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=264
             ),
@@ -2525,3 +2525,21 @@ class IsnormalOp(ods.Op):
 
 
 isnormal = IsnormalOp
+
+
+_RULES: ods.RulesByRoot = {
+    "math.trunc": lambda: [
+        ods.Rule(
+            "convert",
+            name="the conversion of math.trunc",
+            place="math.ods:119:1",
+            pattern=ods.Match(TruncOp, operand="x", fastmath="_"),
+            replacement=lambda op: ods.build(
+                CopysignOp,
+                lhs=ods.build(FloorOp, operand=ods.build(AbsfOp, operand=op.x)),
+                rhs=op.x,
+            ),
+            guard=lambda op: ods.is_met("riscv"),
+        ),
+    ],
+}

@@ -330,19 +330,12 @@ class ReOp(ods.Op):
             results=[ods.Slot("real", lambda op: ods.elem(op.T))],
             traits=[OfOne(), ods.Pure(), ods.Elementwise()],
             format="$complex (`fastmath` `` $fastmath^)? attr-dict `:` type($complex)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="complex.ods:63:3",
-                    replacement=lambda op: ods.Constant(ods.value_of(op.complex)[0]),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="complex.ods:64:3",
+            place="complex.ods:63:3",
             replacement=lambda op: ods.build(
                 _llvm.ExtractvalueOp, container=op.complex, position=(0,)
             ),
@@ -386,19 +379,12 @@ class ImOp(ods.Op):
             results=[ods.Slot("imaginary", lambda op: ods.elem(op.T))],
             traits=[OfOne(), ods.Pure(), ods.Elementwise()],
             format="$complex (`fastmath` `` $fastmath^)? attr-dict `:` type($complex)",
-            folds=[
-                ods.Rule(
-                    "fold",
-                    place="complex.ods:69:3",
-                    replacement=lambda op: ods.Constant(ods.value_of(op.complex)[1]),
-                ),
-            ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="complex.ods:70:3",
+            place="complex.ods:68:3",
             replacement=lambda op: ods.build(
                 _llvm.ExtractvalueOp, container=op.complex, position=(1,)
             ),
@@ -1376,7 +1362,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`rejoin`",
-            place="complex.ods:142:9",
+            place="complex.ods:140:9",
             pattern=ods.Match(
                 CreateOp,
                 real=ods.Match(ReOp, complex="z", fastmath="_"),
@@ -1389,7 +1375,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`imaginary_part`",
-            place="complex.ods:144:9",
+            place="complex.ods:142:9",
             pattern=ods.Match(
                 ImOp, complex=ods.Match(CreateOp, real="_", imaginary="b"), fastmath="_"
             ),
@@ -1400,7 +1386,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`real_part`",
-            place="complex.ods:143:9",
+            place="complex.ods:141:9",
             pattern=ods.Match(
                 ReOp, complex=ods.Match(CreateOp, real="a", imaginary="_"), fastmath="_"
             ),

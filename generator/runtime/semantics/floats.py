@@ -14,6 +14,7 @@ from xdsl.dialects.builtin import AnyFloat
 from odsgen.generator.runtime.attributes import float_bits
 
 NEAREST = "to_nearest_even"
+_HUGE = Fraction(1 << 200)
 
 # A Python float stands for a zero, an infinity or a NaN.
 Exact = Fraction | float
@@ -29,21 +30,29 @@ def decode(bits: int, type: AnyFloat) -> Exact:
 
 
 def encode(number: Exact, type: AnyFloat, mode: str = NEAREST) -> int:
-    if isinstance(number, float):
-        return float_bits.float_to_bits(number if number == number else math.nan, type)
+    """Raises ValueError where IEEE 754 does not say what the type makes of it."""
     layout = float_bits.LAYOUTS.get(type.name)
-    if mode != NEAREST and (not layout or layout.leading_bits):
-        raise ValueError(f"{type} can only be rounded to the nearest")
-    if not layout:
-        return float_bits.float_to_bits(float(number), type)
-    nearest = float_bits.ratio_to_bits(number.numerator, number.denominator, type)
-    if mode == NEAREST or (found := decode(nearest, type)) == number:
+    if isinstance(number, float):
+        bits = float_bits.float_to_bits(number if number == number else math.nan, type)
+        if (found := decode(bits, type)) != number and not is_same(found, number):
+            raise ValueError(f"{type} has no {number}")
+        return bits
+    if layout:
+        nearest = float_bits.ratio_to_bits(number.numerator, number.denominator, type)
+        if mode == NEAREST:
+            return nearest
+    else:
+        nearest = float_bits.float_to_bits(float(max(-_HUGE, min(number, _HUGE))), type)
+    if (found := decode(nearest, type)) == number:
         return nearest
     inner = nearest - (abs(found) > abs(number))
-    if mode == "to_nearest_away":
-        low, high = (decode(bits, type) or 0 for bits in (inner, inner + 1))
+    low, high = (decode(bits, type) or 0 for bits in (inner, inner + 1))
+    is_between = min(low, high) < number < max(low, high)
+    if not is_between or type.name in ("f80", "f8E8M0FNU"):
+        raise ValueError(f"{number} cannot be rounded to {type}")
+    if mode in (NEAREST, "to_nearest_away"):
         is_tie = not isinstance(high, float) and low + high == 2 * number
-        return inner + 1 if is_tie else nearest
+        return inner + 1 if is_tie and mode != NEAREST else nearest
     return inner + (mode == ("upward" if number > 0 else "downward"))
 
 

@@ -179,7 +179,10 @@ def _to_integer(name: str, step: Step, a: Term) -> Term:
 
 
 def _is(type: Attribute, a: Term, number: float) -> Term:
-    return compare_floats("fsame", type, a, number)
+    try:
+        return compare_floats("fsame", type, a, number)
+    except ValueError:  # The type has no such value.
+        return FALSE
 
 
 def _fastmath(step: Step, *arguments: Any) -> Term:
