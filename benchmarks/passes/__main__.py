@@ -46,6 +46,9 @@ ROWS: list[tuple[str, Callable[[int], str]]] = [
     ("linalg-generalize-named-ops", inputs.matmuls),
     ("convert-elementwise-to-linalg", inputs.tensor_sums),
     ("linalg-decompose", inputs.softmaxes),
+    ("lower-tensors", inputs.tensor_tiles),
+    ("lower-tensors", inputs.tensors_in_blocks),
+    ("lower-tensors", inputs.tensor_choices),
     ("func.func(cse,canonicalize)", inputs.many_functions),
     ("xdsl-licm", inputs.loops_in_a_row),
 ]

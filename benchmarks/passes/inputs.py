@@ -175,3 +175,23 @@ def polynomial_calls(size: int) -> str:
 
 def array_calls(size: int) -> str:
     return "!t = tensor<2x2xf64>\n" + _calls("toy", size)
+
+
+def tensor_tiles(size: int) -> str:
+    work = """tensor.extract_slice %y[%i, 0] [1, 4] [1, 1] : !t to tensor<4xf32>
+      %w = arith.addf %z, %z : tensor<4xf32>
+      %v = tensor.insert_slice %w into %y[%i, 0] [1, 4] [1, 1] : tensor<4xf32> into !t"""
+    return _tensors(_loop("!t", work).replace("yield %z", "yield %v"), size // 4)
+
+
+def tensors_in_blocks(size: int) -> str:
+    step = """%y$ = arith.addf %x$, %x0 : !t
+    cf.cond_br %p, ^b$(%y$ : !t), ^b$(%x0 : !t)
+    ^b$(%x@@: !t):"""
+    return _tensors(step, size // 4)
+
+
+def tensor_choices(size: int) -> str:
+    step = """%y$ = linalg.add ins(%x$, %x0 : !t, !t) outs(%x0 : !t) -> !t
+    %x@@ = arith.select %p, %x$, %y$ : !t"""
+    return _tensors(step, size // 4)

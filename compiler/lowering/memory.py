@@ -39,7 +39,7 @@ def call_c(
 ) -> list[SSAValue]:
     rewriter = lowering()
     values = [as_value(rewriter, each) for each in arguments]
-    found = libc.call(rewriter, name, values, *results)
+    found = libc.call(rewriter, name, values, next(iter(results), None))
     return [found] if results else []
 
 
@@ -142,7 +142,9 @@ def descriptor_room(type: Attribute, rank: SSAValue) -> SSAValue:
     rewriter = lowering()
     # A descriptor of rank 1 has room for one dimension, and for the head.
     rows, row = rewriter.value(llvm.AddOp, rank, 1), plain(type, [1])
-    if not all(map(is_short_lived, _unranked(rewriter.root.results))):
+    # A function's wrapper is built with no op of its own to ask.
+    made = _unranked(rewriter.root.results)
+    if not made or not all(map(is_short_lived, made)):
         return on_stack(rows, row)
     slot = on_stack(1, plain(type, [1] * _SLOT_RANK), is_reused=True)
     fits = rewriter.value(llvm.IcmpOp, rank, _SLOT_RANK, "ule")

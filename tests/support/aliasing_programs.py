@@ -1,7 +1,8 @@
 """Random programs that tempt bufferization to share buffers, each with its twin in NumPy.
 
 Every tensor is a `tensor<?xi32>` of 8, 4 or 2 elements. `@f` takes two of 8 and a number,
-whose bits decide the branches.
+whose bits decide the branches. Along the way it shows tensors to `@see`, and `@seen` gives a
+checksum of those.
 """
 
 import random
@@ -11,6 +12,28 @@ import numpy as np
 T = "tensor<?xi32>"
 _LENGTHS = (8, 8, 8, 4, 4, 2)
 _ROWS = "affine_map<(i) -> (i)>"
+_WATCHING = """
+memref.global "private" @checksum : memref<i32> = dense<0>
+func.func private @see(%t: tensor<?xi32>, %n: index) attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %three = arith.constant 3 : i32
+  %sum = memref.get_global @checksum : memref<i32>
+  scf.for %i = %c0 to %n step %c1 {
+    %x = tensor.extract %t[%i] : tensor<?xi32>
+    %old = memref.load %sum[] : memref<i32>
+    %more = arith.muli %old, %three : i32
+    %new = arith.addi %more, %x : i32
+    memref.store %new, %sum[] : memref<i32>
+  }
+  return
+}
+func.func @seen() -> i32 {
+  %sum = memref.get_global @checksum : memref<i32>
+  %x = memref.load %sum[] : memref<i32>
+  return %x : i32
+}
+"""
 
 
 def put(tensor, where, value):
@@ -27,10 +50,15 @@ class Program:
         self._function("g", size // 3)
         self._callees.append("g")
         self._function("f", size)
-        self.text = "\n".join(self._mlir)
-        twins = {"np": np, "put": put}
+        self.text = "\n".join([*self._mlir, _WATCHING])
+        self.seen = np.int32(0)
+        twins = {"np": np, "put": put, "see": self._add}
         exec("\n".join(self._python), twins)
         self.expected = twins["f"]
+
+    def _add(self, tensor):
+        for element in tensor:
+            self.seen = self.seen * 3 + element
 
     def _emit(self, mlir, python=""):
         self._mlir.append("  " * self._depth + mlir)
@@ -94,9 +122,18 @@ class Program:
         steps += [self._if, self._for, self._while, self._blocks] * (self._depth < 4)
         for _ in range(size):
             self._random.choice(steps)(self._random.choice(_LENGTHS))
+            self._see(0.3)
         values = list(map(self._pick, lengths))
+        self._see(0.5)
         self._pool = outer
         return values
+
+    def _see(self, chance):
+        """Mostly a recent tensor, which a later one may have been tempted to overwrite."""
+        while self._random.random() < chance:
+            tensors = [each for each in self._pool if each[1]]
+            t, n = self._random.choice(tensors[-self._random.choice([2, 4, 20]) :])
+            self._emit(f"func.call @see(%{t}, %c{n}) : ({T}, index) -> ()", f"see({t})")
 
     # Steps. Each works on a tensor of the given length.
 
@@ -173,7 +210,10 @@ class Program:
             self._random.choice(steps)(length)
         if length == 4 and self._random.random() < 0.3:
             self._update_slice(2)
+        self._see(0.2)
         self._insert_slice(length, None, whole, box)
+        if self._random.random() < 0.3:
+            self._insert(2 * length)
 
     def _view(self, length):
         t = self._pick(length)

@@ -89,7 +89,7 @@ def _structured(op: Any, position: Mapping[SSAValue, int]) -> Access:
         for value, element in zip(operands, elements, strict=False)
         if not element.first_use
     }
-    outputs = {position.get(value) for value in op.outputs} & once.keys()
+    outputs = {position[v] for v in op.outputs if v in position} & once.keys()
     return Access(
         [at for at in position.values() if at not in ignored & outputs],
         in_step={

@@ -109,7 +109,8 @@ class Analysis:
     def _copy_borrowed_results(self) -> None:
         """The caller is to free what it gets."""
         borrowers = (op for op, access in self.accesses.items() if access.is_borrowed)
-        for base in reachable((r for op in borrowers for r in op.results), self._heirs):
+        borrowed: list[SSAValue] = [result for op in borrowers for result in op.results]
+        for base in reachable(borrowed, self._heirs):
             self.copied.update(t for t in self._takers[base] if leaves_function(t[0]))
 
     def _decide_choice(self, op: Operation, at: int) -> None:

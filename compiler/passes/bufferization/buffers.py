@@ -40,8 +40,8 @@ def _owned(op: Operation) -> SSAValue:
 def alike(buffer: Any, rewriter: Rewriter) -> SSAValue:
     """A new buffer of that shape, with the default layout and memory space."""
     if isinstance(buffer.type, UnrankedMemRefType):
-        type = UnrankedMemRefType.from_type(buffer.type.element_type)
-        return _owned(rewriter.build(bufferization.CloneOp, buffer, output=type))
+        output = UnrankedMemRefType.from_type(buffer.type.element_type)
+        return _owned(rewriter.build(bufferization.CloneOp, buffer, output=output))
     shape = buffer.type.get_shape()
     sizes = [
         rewriter.value(memref.DimOp, buffer, at) for at, n in enumerate(shape) if n < 0
@@ -87,7 +87,7 @@ def can_hold(buffer: Any, tensor: Attribute) -> bool:
     return own == buffer_type(tensor, buffer)
 
 
-def same_op(op: Operation, given: Mapping[int, SSAValue]) -> Operation:
+def same_op(op: Operation, given: Mapping[int, SSAValue]) -> Any:
     """With buffers for the operands at those positions, no tensor result, and empty regions."""
     return op.create(
         operands=[given.get(at, value) for at, value in enumerate(op.operands)],
@@ -113,7 +113,7 @@ def takes_buffers(op: Operation) -> bool:
         for at, type in enumerate(op.operand_types)
         if is_tensor(type)
     }
-    made: Any = same_op(op, given)
+    made = same_op(op, given)
     try:
         verifier.verify(made._definition, made, with_regions=False)
     except VerifyException:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from xdsl.dialects.builtin import ArrayAttr, TupleType, i1
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -33,7 +34,7 @@ class Flags:
         self._unpacked: dict[SSAValue, Operation] = {}
         """For each block argument and result that gets a flag beside it, a cast to the two."""
         # What one operand may become must all have one type.
-        siblings = defaultdict(list)
+        siblings: dict[SSAValue, list[SSAValue]] = defaultdict(list)
         for inputs in (to for passed in flows.values() for to in passed.values()):
             for input in inputs:
                 siblings[input] += inputs
@@ -96,5 +97,5 @@ class Flags:
             raise error(f"{message}: {why}", place_of(op))
 
 
-def _pair(buffer: Attribute) -> Attribute:
+def _pair(buffer: Any) -> Attribute:
     return TupleType(ArrayAttr([buffer, i1]))

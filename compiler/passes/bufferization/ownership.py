@@ -21,7 +21,7 @@ class Ownership:
     """
 
     def __init__(self, ops: Sequence[Operation], flows: Flows) -> None:
-        self.new = {result for op in ops for result in owned_results(op)}
+        self.new: set[SSAValue] = {result for op in ops for result in owned_results(op)}
         self.sources: dict[SSAValue, list[SSAValue]] = defaultdict(list)
         self.guessed: set[SSAValue] = set()
         """The results that may be any of their op's operands, or none of them."""

@@ -18,6 +18,10 @@ func.func @destination(%a: tensor<2x2xi32>) -> (tensor<2x2xi32>, tensor<2xi32>, 
   %zeros = own.clear %twice : (tensor<2xi32>) -> tensor<2xi32>
   return %c, %twice, %zeros : tensor<2x2xi32>, tensor<2xi32>, tensor<2xi32>
 }
+func.func @stride(%a: tensor<2x3xi32>) -> index {
+  %n = own.stride %a : (tensor<2x3xi32>) -> index
+  return %n : index
+}
 func.func @stated(%a: tensor<2x2xi32>) -> (tensor<2x2xi32>, tensor<1xi32>) {
   %b = arith.addi %a, %a : tensor<2x2xi32>
   %flipped = own.flip %b : (tensor<2x2xi32>) -> tensor<2x2xi32>
@@ -47,6 +51,10 @@ def test_destination_style_is_enough(kernel, heap):
     found = [each.tolist() for each in kernel.destination([[1, 2], [3, 4]])]
     assert found == [[[10, 4], [14, 8]], [6, 8], [0, 0]]
     heap.check()
+
+
+def test_an_extern_that_knows_only_memrefs(kernel):
+    assert kernel.stride([[1, 2, 3], [4, 5, 6]]) == 3
 
 
 def test_views_regions_and_lower_clauses(kernel, heap):

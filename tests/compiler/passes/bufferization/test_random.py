@@ -22,13 +22,13 @@ def test_values_and_heap(seed, heap):
     program = Program(seed)
     module = parse(program.text)
     run_passes(module, PIPELINES[seed % len(PIPELINES)])
-    function = compile(module, level=0).f
+    kernel = compile(module, level=0)
     for x in map(np.int32, range(8)):
         a, b = np.arange(8, dtype=np.int32) * 7 + x, np.arange(8, dtype=np.int32) ** 2
         given = a.copy(), b.copy()
         with np.errstate(over="ignore"):
             expected = [each.tolist() for each in program.expected(a, b, x)]
-        found = [np.asarray(each).tolist() for each in function(*given, x)]
+        found = [np.asarray(each).tolist() for each in kernel.f(*given, x)]
         heap.check()
-        assert found == expected, program.text
+        assert (found, kernel.seen()) == (expected, program.seen), program.text
         assert np.array_equal(given, (a, b))
