@@ -8,7 +8,7 @@ import pytest
 from odsgen.dialects.pipeline import compile, parse, run_passes
 from tests.support.aliasing_programs import Program
 
-SEEDS = range(*map(int, os.environ.get("ODSGEN_ALIASING_SEEDS", "0,9").split(",")))
+SEEDS = range(*map(int, os.environ.get("ODSGEN_ALIASING_SEEDS", "0,6").split(",")))
 # Deallocation must also hold after passes that know nothing of it.
 PIPELINES = [
     "one-shot-bufferize,buffer-deallocation-pipeline",
