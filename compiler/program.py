@@ -56,8 +56,12 @@ class Program:
         env: PassEnvironment,
         level: int = 2,
         entries: Collection[str] = (),
+        as_written: bool = False,
     ) -> None:
-        """Lowers the module in place. `entries` name the functions to be called from outside."""
+        """Lowers the module in place. `entries` name the functions to be called from outside.
+
+        With `as_written`, no op is folded, and none is selected in the place of others.
+        """
         if env.target._machine is None:
             hint = "; choose a device with --device" * any(env.target.devices())
             raise error(
@@ -68,6 +72,7 @@ class Program:
         self.signatures: dict[str, Signature] = {}
         self._module = module
         self._env = env
+        self._skipped = ("canonicalize", "select") if as_written else ()
         check_input(module, env)
         # This refuses an inner module, which `mlir-translate` would leave out in silence.
         list(top_level_ops(module))
@@ -90,7 +95,8 @@ class Program:
         conform_to_abi(module, env.target)
 
     def _run(self, name: str, work: Work) -> None:
-        Step(name, work).run(self._module, self._env)
+        if name not in self._skipped:
+            Step(name, work).run(self._module, self._env)
 
     def _add_entries(self, names: Collection[str]) -> set[str]:
         # Imported late: only a program that will be called needs NumPy.

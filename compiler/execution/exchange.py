@@ -110,7 +110,7 @@ def _fetch(process: Process, signature: Signature, memref: Memref, view: View) -
 def _reported(process: Process, signature: Signature, slot: Slot, data: bytes) -> Any:
     if isinstance(slot, Memref):
         stored = _fetch(process, signature, slot, slot.decode(data))
-        return slot.element.reported(stored)
+        return stored if signature.reports_arrays else slot.element.reported(stored)
     element = slot.element if isinstance(slot, Vector) else slot
     shape = slot.shape if isinstance(slot, Vector) else ()
     return element.reported(np.frombuffer(data, element.storage[0]).reshape(shape))

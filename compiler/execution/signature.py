@@ -55,6 +55,8 @@ class Signature(NamedTuple):
     noalias: frozenset[int] = frozenset()
     # The positions, among the arguments and then the results, of the memrefs that were tensors.
     tensors: frozenset[int] = frozenset()
+    # Whether a run reports each memref as an array, and not as lists.
+    reports_arrays: bool = False
 
     def spelled(self, positions: Iterable[int]) -> str:
         """The types of those arguments and results."""

@@ -129,8 +129,9 @@ def _def_aes_substitute(state: ods.Anything, is_inverse: ods.Anything) -> ods.An
     return ods.let(
         _def_aes_box(),
         lambda box: _def_substituted(
-            _lanes._def_pick(
+            _lanes._def_pick_in_groups(
                 state,
+                16,
                 tuple(n * (13 if is_inverse else 5) % 16 for n in ods.indices(16)),
             ),
             (

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, product
 from typing import Any
 
@@ -34,12 +35,12 @@ _MOST_TRIES = 512
 _MOST_FROM_OPEN_SETS = 8
 
 
-def _members(allowed: Any) -> Sequence[Any]:
+def members(allowed: Any, samples: Sequence[Any] = _SAMPLES) -> Sequence[Any]:
     if not isinstance(allowed, TypeSet):
         return [allowed]
     if allowed.members is not None:
         return allowed.members
-    return [sample for sample in _SAMPLES if sample in allowed]
+    return [sample for sample in samples if sample in allowed]
 
 
 def instances(op_class: Any) -> Iterator[Operation]:
@@ -52,21 +53,25 @@ def instances(op_class: Any) -> Iterator[Operation]:
     is_open = bool(spec.generics) or any(
         isinstance(slot.type, TypeSet) and slot.type.members is None for slot in slots
     )
+    ends = [partial(end_of, end=end) for end in (0, -1)]
     for row in spec.overloads.rows if spec.overloads else [{}]:
-        choices = islice(product(*map(_members, spec.generics.values())), _MOST_TRIES)
+        choices = islice(product(*map(members, spec.generics.values())), _MOST_TRIES)
         rows = ({**row, **dict(zip(spec.generics, c, strict=True))} for c in choices)
-        made = (op for each in rows for op in _of_row(op_class, each))
+        made = (op for each in rows for op in of_row(op_class, each, ends))
         yield from islice(made, _MOST_FROM_OPEN_SETS if is_open else None)
 
 
-def _of_row(op_class: Any, row: dict[str, Any]) -> Iterator[Operation]:
+def of_row(
+    op_class: Any, row: dict[str, Any], pickers: Iterable[Callable[..., Any]]
+) -> Iterator[Operation]:
+    """Each picker gives a value for each attribute."""
     definition: Definition = op_class._definition
     parts = Parts(definition, {})
     parts.generics = row
     seen = []
-    for end in (0, -1):
+    for pick in pickers:
         try:
-            values = {a.name: _value(a, parts, end) for a in definition.spec.attributes}
+            values = {a.name: pick(a, parts) for a in definition.spec.attributes}
             if values in seen:
                 continue
             seen.append(values)
@@ -79,7 +84,7 @@ def _of_row(op_class: Any, row: dict[str, Any]) -> Iterator[Operation]:
         yield from _with_types(op_class, parts, values)
 
 
-def _value(attr: Attr, parts: Parts, end: int) -> Any:
+def end_of(attr: Attr, parts: Parts, end: int) -> Any:
     if attr.allowed:
         allowed = attr.allowed(Scope(parts))
         ends = list(chain.from_iterable(getattr(allowed, "ranges", [allowed])))
@@ -106,7 +111,7 @@ def _with_types(
     for slot in signature.slots:
         try:
             expected = signature.expected(slot, parts, Scope(parts), parts.generics)
-            known[slot.name] = _members(expected)
+            known[slot.name] = members(expected)
         except (Unknown, VerifyException):
             known[slot.name] = _SAMPLES if slot in signature.operands else [None]
     for choice in islice(product(*known.values()), _MOST_TRIES):

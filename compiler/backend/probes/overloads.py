@@ -73,7 +73,7 @@ class _Trial(NamedTuple):
 
 
 @cache
-def _target(features: tuple[str, ...]) -> Target:
+def target_with(features: tuple[str, ...]) -> Target:
     back_end = back_ends()[features[0].partition(".")[0]]
     words = [f.partition(".")[2] for f in features if "." in f]
     special = (back_end.probe_triples[w] for w in words if w in back_end.probe_triples)
@@ -105,15 +105,15 @@ def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
-    environment = cache(lambda features: PassEnvironment(_target(features), context))
+    environment = cache(lambda features: PassEnvironment(target_with(features), context))
     trials: dict[Any, list[_Trial]] = {}
     untriable = []
     for op_class in op_classes:
         for op in instances(op_class):
             try:
-                for features in _alternatives(op):
+                for features in alternatives(op):
                     for trial in _trials(op, environment(features), features):
-                        trials.setdefault(_target(features)._machine, []).append(trial)
+                        trials.setdefault(target_with(features)._machine, []).append(trial)
             except Error as fault:
                 cause = fault.diagnostics[0].message
                 untriable.append(Failure(op_class, 0, False, cause))
@@ -139,7 +139,7 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
     return Outcome(count, found, untried, list(witnesses.values()))
 
 
-def _alternatives(op: Any) -> Iterator[tuple[str, ...]]:
+def alternatives(op: Any) -> Iterator[tuple[str, ...]]:
     """The sets of features to try it with, each of one architecture."""
     needs = op._definition.needs(op)
     for features in _ANYWHERE if () in needs else needs:

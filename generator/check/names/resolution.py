@@ -26,6 +26,8 @@ _OF_A_DIALECT = ("op", "type", "attr", "enum", "flags")
 
 # `import-intrinsics` writes its files with `overloaded` and the aliases of `llvm`.
 _OFFERED = {
+    "formulas": ("def",),
+    "lanes": ("def",),
     "llvm": (*_OF_A_DIALECT, "alias"),
     "overloaded": ("def", "family"),
     "prelude": ("trait", "interface", "directive"),
