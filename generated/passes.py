@@ -107,7 +107,7 @@ _pass_convert_to_llvm: ods.Pass = ods.Pass(
     "passes.ods:26:6",
     function=ods.Extern(
         "convert_to_llvm",
-        "odsgen.compiler.lowering.stages:convert_to_stock_llvm",
+        "odsgen.compiler.passes.pipelines:convert_all_to_llvm",
         "passes.ods:26:6",
         globals(),
     ),

@@ -1,9 +1,9 @@
-"""Which buffers among its arguments a function may write, so that read-only arrays are refused for those."""
+"""What a function may do to the buffers among its arguments: write, keep or free them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xdsl.ir import Operation, SSAValue, Use
@@ -29,15 +29,49 @@ def written_arguments(
     return frozenset(
         argument.index
         for argument in entry_of(function).args
-        if may_point(argument.type) and _Trail(known).is_written(argument)
+        if may_point(argument.type) and _Trail(known, _may_write).is_met(argument)
     )
+
+
+def is_kept_or_freed(argument: SSAValue, known: dict[SSAValue, bool]) -> bool:
+    """Whether some op is seen to free it, or to put it in memory."""
+    return _Trail(known, lambda op, v: stores(op, v) or _only_frees(op)).is_met(
+        argument
+    )
+
+
+def stores(op: Operation, buffer: SSAValue) -> bool:
+    """Whether the op puts the buffer itself into another."""
+    base = (
+        prelude.MemoryAccess(op).base if isinstance(op, prelude.MemoryAccess) else None
+    )
+    return base is not None and getattr(base.type, "element_type", None) == buffer.type
+
+
+def _only_frees(op: Operation) -> bool:
+    kinds = [effect.kind for effect in own_effects(op) or ()]
+    return len(op.operands) == 1 and kinds == [MemoryEffectKind.FREE]
+
+
+def _may_write(op: Operation, buffer: SSAValue) -> bool:
+    effects = own_effects(op)
+    if effects is None or op.has_trait(prelude.ExposesAddress):
+        return True
+    changes = [e.value for e in effects if e.kind is not MemoryEffectKind.READ]
+    # An op that changes other memory and does not read this buffer may store it there.
+    is_read = any(effect.value is buffer for effect in effects)
+    return None in changes or buffer in changes or (bool(changes) and not is_read)
 
 
 class _Trail:
     """Follows one buffer through views, branches, regions and calls."""
 
-    def __init__(self, known: dict[SSAValue, bool]) -> None:
+    def __init__(
+        self, known: dict[SSAValue, bool], test: Callable[[Operation, SSAValue], bool]
+    ) -> None:
+        """`test` is asked of each op that uses it."""
         self._known = known
+        self._test = test
         self._pending: list[SSAValue] = []
         self._current: SSAValue | None = None
         self._sources: dict[SSAValue, SSAValue | None] = {}
@@ -46,7 +80,7 @@ class _Trail:
         self._calls: defaultdict[Operation, set[Operation]] = defaultdict(set)
         self._returned: defaultdict[Operation, set[int]] = defaultdict(set)
 
-    def is_written(self, argument: SSAValue) -> bool:
+    def is_met(self, argument: SSAValue) -> bool:
         self._follow([argument])
         found = False
         while self._pending and not found:
@@ -54,7 +88,7 @@ class _Trail:
             if value in self._known:
                 found = self._known[value]
             else:
-                found = any(self._writes(use, value) for use in value.uses)
+                found = any(self._meets(use, value) for use in value.uses)
         # Where the buffer is returned, the answer depends on who called.
         if not any(self._returned.values()):
             self._known |= dict.fromkeys(self._way() if found else self._sources, found)
@@ -73,8 +107,8 @@ class _Trail:
                 self._sources[value] = self._current
                 self._pending.append(value)
 
-    def _writes(self, use: Use, value: SSAValue) -> bool:
-        """Whether this use may. Where it hands the buffer on, that is followed."""
+    def _meets(self, use: Use, value: SSAValue) -> bool:
+        """Where the use hands the buffer on, that is followed."""
         op: Any = use.operation
         callee, parent = callee_of(op), op.parent_op()
         if callee and _is_function(callee) and not op.successors:
@@ -91,13 +125,7 @@ class _Trail:
             self._cross(op, value)
         else:
             self._follow(op.results)
-        effects = own_effects(op)
-        if effects is None or op.has_trait(prelude.ExposesAddress):
-            return True
-        changes = [e.value for e in effects if e.kind is not MemoryEffectKind.READ]
-        # An op that changes other memory and does not read this buffer may store it there.
-        is_read = any(effect.value is value for effect in effects)
-        return None in changes or value in changes or (bool(changes) and not is_read)
+        return self._test(op, value)
 
     def _enter(self, call: Operation, callee: Operation, value: SSAValue) -> bool:
         parameters, given = entry_of(callee).args, _positions(value, arguments_of(call))

@@ -156,6 +156,13 @@ def lower_dialects(op: Operation, env: PassEnvironment, dialect: str = "") -> bo
     return found is not None
 
 
+def convert_all_to_llvm(op: Operation, env: PassEnvironment) -> None:
+    from odsgen.compiler.lowering.stages import convert_to_stock_llvm
+
+    lower_dialects(op, env)
+    convert_to_stock_llvm(op, env)
+
+
 def _dialect_to_llvm(dialect: str, op: Operation, env: PassEnvironment) -> None:
     from odsgen.compiler.lowering.stages import convert_dialect_to_llvm
 

@@ -1,4 +1,4 @@
-"""`--ownership-based-buffer-deallocation`: frees each marked buffer when its last holder dies."""
+"""`--buffer-deallocation-pipeline`: frees each marked buffer when its last holder dies."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from xdsl.ir import Block, BlockArgument, Operation, SSAValue
 from xdsl.traits import MemoryEffectKind
 
+from odsgen.compiler.ir.argument_effects import is_kept_or_freed, stores
+from odsgen.compiler.ir.calls import arguments_of, callee_of, entry_of
 from odsgen.compiler.ir.flow import may_point
 from odsgen.compiler.passes.bufferization.flags import Flags
 from odsgen.compiler.passes.bufferization.flows import (
@@ -32,6 +34,7 @@ from odsgen.generator.runtime.support.diagnostics import error
 
 
 def deallocate(root: Operation, env: PassEnvironment) -> None:
+    taken: dict[SSAValue, bool] = {}
     for op in walk(root):
         if OWNED in op.attributes and op.parent:
             function = op
@@ -39,14 +42,16 @@ def deallocate(root: Operation, env: PassEnvironment) -> None:
                 type(function)
             ).isolated:
                 function = parent
-            _deallocate_in(function, env)
+            _deallocate_in(function, env, taken)
 
 
-def _deallocate_in(function: Operation, env: PassEnvironment) -> None:
+def _deallocate_in(
+    function: Operation, env: PassEnvironment, taken: dict[SSAValue, bool]
+) -> None:
     remove_dead_code(function)
     split_edges(walk(function), lambda block: True)
     ops = in_order(function)
-    deaths = _Deaths(ops)
+    deaths = _Deaths(ops, taken)
     flags = Flags(ops, deaths.ownership, deaths.flows)
     for holder, place, others in deaths.found:
         rewriter = Rewriter(_definer(holder))
@@ -72,7 +77,9 @@ def _definer(value: SSAValue) -> Operation:
 class _Deaths:
     """A holder from outside a region lives through all of it, unless it is only an `init`."""
 
-    def __init__(self, ops: Sequence[Operation]) -> None:
+    def __init__(self, ops: Sequence[Operation], taken: dict[SSAValue, bool]) -> None:
+        """`taken` remembers which arguments their functions keep or free."""
+        self._taken = taken
         self.flows = find_flows(ops, is_buffer)
         self.ownership = Ownership(ops, self.flows)
         self.found: list[tuple[SSAValue, Operation | Block, list[SSAValue]]] = []
@@ -103,9 +110,18 @@ class _Deaths:
                 message = f"this {op_name(op)} may free a tensor's buffer, which is freed for you"
                 raise error(message, place_of(op))
             self.superseded.append(op)
+        elif stores(op, op.operands[at]) or self._is_taken(op, op.operands[at]):
+            message = f"this {op_name(op)} keeps or frees a tensor's buffer, which is freed for you"
+            raise error(f"{message}; give it a copy", place_of(op))
         elif _exposes_address(op):
             self._liveness.add_use(holder, _last_beside(op, home_of(holder)))
         self._liveness.add_use(holder, op)
+
+    def _is_taken(self, call: Operation, buffer: SSAValue) -> bool:
+        if not (callee := callee_of(call)):
+            return False
+        pairs = zip(arguments_of(call), entry_of(callee).args, strict=False)
+        return any(v is buffer and is_kept_or_freed(p, self._taken) for v, p in pairs)
 
     def _visit_regions(self, op: Operation) -> None:
         for region in op.regions:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from odsgen.dialects.pipeline import compile
+from odsgen.dialects.pipeline import Error, compile
 
 EXPECTED = {
     "mirrored": [8, 6, 4, 2],
@@ -30,3 +30,30 @@ def kernel(heap):
 def test_a_tensor_is_a_value(kernel, heap, name):
     assert kernel[name](np.int32([1, 2, 3, 4])).tolist() == EXPECTED[name]
     heap.check()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "memref.store %m, %box[] : memref<memref<4xi32>>",
+        "func.call @keep(%m, %box) : (memref<4xi32>, memref<memref<4xi32>>) -> ()",
+        "func.call @release(%m) : (memref<4xi32>) -> ()",
+    ],
+)
+def test_a_buffer_that_would_outlive_its_tensor_is_an_error(use):
+    text = f"""func.func @f(%x: i32, %box: memref<memref<4xi32>>) {{
+      %t = tensor.splat %x : tensor<4xi32>
+      %m = bufferization.to_buffer %t : tensor<4xi32> to memref<4xi32>
+      {use}
+      return
+    }}
+    func.func private @keep(%m: memref<4xi32>, %box: memref<memref<4xi32>>) {{
+      memref.store %m, %box[] : memref<memref<4xi32>>
+      return
+    }}
+    func.func private @release(%m: memref<4xi32>) {{
+      memref.dealloc %m : memref<4xi32>
+      return
+    }}"""
+    with pytest.raises(Error, match=r"<text>:4:.*keeps or frees a tensor's buffer"):
+        compile(text)
