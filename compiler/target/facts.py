@@ -21,6 +21,8 @@ _CHOICES = {
 }
 # Every other list, and every other map with free keys, holds strings.
 _OF_NUMBERS = ("vector_bits", "vscales")
+# A default that is a formula is a condition, or else of this kind.
+_LIKE = {"va_arg": ""}
 
 
 def llvm_ir(file: str) -> str:
@@ -57,8 +59,7 @@ def _unmet(name: str, value: Any, default: Any) -> str | None:
     """What the value should be, if it is not."""
     if name in _CHOICES and value not in _CHOICES[name]:
         return " or ".join(map(keys.shown, _CHOICES[name]))
-    # The only defaults that are formulas are conditions.
-    kind = keys.kind_of(True if callable(default) else default)
+    kind = keys.kind_of(_LIKE.get(name, True) if callable(default) else default)
     if kind == "a number":
         return None if _is_count(value) else "an integer, zero or more"
     if keys.kind_of(value) != kind:

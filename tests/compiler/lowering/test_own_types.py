@@ -68,5 +68,5 @@ def test_a_rule_for_a_type_says_why_it_gave_none(tmp_path):
     (file := tmp_path / "d.ods").write_text(
         "dialect d use llvm type box(of: Type) convert T: !d.box => !llvm.struct([T.of])"
     )
-    with pytest.raises(Error, match=r"its `convert` rule has no value: .*index"):
-        compile("func.func private @f(!d.box<index>)", dialects=[load(file)])
+    with pytest.raises(Error, match=r"its `convert` rule has no value: .*void"):
+        compile("func.func private @f(!d.box<!llvm.void>)", dialects=[load(file)])

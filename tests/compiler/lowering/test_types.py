@@ -46,7 +46,7 @@ def test_a_type_lowers_as_in_stock_mlir(type):
         ("vector<[4]xf32>", "riscv64_v", "aarch64"),
         ("!llvm.ppc_fp128", "powerpc", "x86_64"),
         ("vector<[2]x4xf32>", None, "aarch64_sve"),
-        ("tensor<4xf32>", None, "x86_64"),
+        ("tuple<f32>", None, "x86_64"),
     ],
 )
 def test_a_type_that_the_target_lacks_is_a_diagnostic(type, having, lacking):
