@@ -10,6 +10,7 @@ from typing import Any
 
 import bitwuzla
 from bitwuzla import Kind, RoundingMode
+from xdsl.dialects.builtin import f32
 
 from odsgen.generator.runtime.attributes.float_bits import LAYOUTS
 from odsgen.generator.runtime.semantics import floats
@@ -264,7 +265,7 @@ class _Formula:
             return rounded(mode)
         if name == "whole":
             return self._upper_half(self._encoded(rounded(mode), "f32"), "toward_zero")
-        if name in ("fadd", "fsub", "fmul", "fdiv", "sqrt") or source.name == "f32":
+        if name in ("fadd", "fsub", "fmul", "fdiv", "sqrt") or source == f32:
             # An `f32` has enough more bits that rounding these twice changes nothing.
             return self._upper_half(self._encoded(rounded(mode), "f32"), mode)
         if name == "fma":
