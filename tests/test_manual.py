@@ -24,6 +24,7 @@ PAGES = [
     "docs/passes.md",
     "docs/running-passes.md",
     "docs/loops.md",
+    "docs/meaning.md",
     "docs/tensors.md",
 ]
 

@@ -19,7 +19,7 @@ from odsgen.compiler.proofs.findings import PROVEN, Finding, worst
 from odsgen.compiler.proofs.paths import START, Path, Route
 from odsgen.compiler.proofs.refinement import Comparison
 from odsgen.compiler.proofs.runs import Runner, environment
-from odsgen.compiler.proofs.solver import BUDGET, Sample, Solver, Undecided, in_order
+from odsgen.compiler.proofs.solver import BUDGET, Sample, Solver, Undecided
 from odsgen.generator.runtime.ops.definition import definition_of, meanings_of
 from odsgen.generator.runtime.rewriting.patterns import Match
 from odsgen.generator.runtime.semantics import floats, terms
@@ -161,7 +161,7 @@ class Proof:
                     self._note(_LICENSED)
                     continue
             plain = self._solve([*query, ~terms.any_of(poisons)], path)
-            is_estimate = any(t.operator[0] == "~" for t in in_order(query))
+            is_estimate = any(t.operator[0] == "~" for t in terms.in_order(query))
             for each in (plain, sample, samples.search(query, {}, _TRIES)):
                 numbers = partial(_number, each or {})
                 again = Path((path.facts, ()), self._solver, numbers)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 
-from odsgen.compiler.proofs.solver import Sample, in_order
+from odsgen.compiler.proofs.solver import Sample
 from odsgen.generator.runtime.attributes.float_bits import LAYOUTS
-from odsgen.generator.runtime.semantics.terms import Term, compute
+from odsgen.generator.runtime.semantics.terms import Term, in_order, substitute
 
 _FLOATS = {
     width: [
@@ -57,10 +57,7 @@ def search(conditions: Sequence[Term], hint: Sample, tries: int) -> Sample | Non
         sample |= hint if attempt % 2 == 0 else {}
         values = {each: Term(each.width, sample[each.detail]) for each in variables}
         with suppress(ValueError):
-            for term in (term for term in terms if term not in values):
-                operands = tuple(values.get(each, each) for each in term.operands)
-                number = compute(term.operator, operands, term.detail)
-                values[term] = Term(term.width, number)
+            substitute(terms, values)
             if all(values.get(each, each).value for each in conditions):
                 return sample
     return None

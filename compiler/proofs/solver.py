@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import Any
@@ -14,7 +14,7 @@ from xdsl.dialects.builtin import f32
 
 from odsgen.generator.runtime.attributes.float_bits import LAYOUTS
 from odsgen.generator.runtime.semantics import floats
-from odsgen.generator.runtime.semantics.terms import Term, compute
+from odsgen.generator.runtime.semantics.terms import Term, compute, in_order
 
 Sample = Mapping[str, int]
 """The bits of some variables, by their names."""
@@ -74,19 +74,6 @@ _MOST_FACTORS = 8
 
 class Undecided(Exception):
     """The solver has run out of its budget."""
-
-
-def in_order(roots: Iterable[Term]) -> list[Term]:
-    """Those below the roots that are no numbers, each after its operands."""
-    found: dict[Term, None] = {}
-    pending = [term for term in roots if term.value is None]
-    while pending:
-        operands = reversed(pending[-1].operands)
-        if missing := [t for t in operands if t.value is None and t not in found]:
-            pending += missing
-        else:
-            found[pending.pop()] = None
-    return list(found)
 
 
 def digest(conditions: Sequence[Term], budget: int) -> str:

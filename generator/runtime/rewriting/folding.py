@@ -94,19 +94,20 @@ def _is_closed(op: Operation, definition: Definition) -> bool:
 
 
 def _constants(dialects: Sequence[ParentDialect], op: Operation) -> Any:
-    from odsgen.generator.runtime.rewriting.interpreter import constant_results
+    from odsgen.generator.runtime.rewriting.constant_folding import constant_results
 
     return constant_results(op, dialects)
 
 
 def _at_both_widths(evaluate: Callable[[Operation], Any], op: Operation) -> Any:
     """The width of `index` is the target's, so a fold must hold at 32 and 64 bits."""
-    if not uses_index(op):
-        return evaluate(op)
-    with using(INDEX_BITS, 64):
+    token = INDEX_BITS.set(64)  # On this path, `using` would show.
+    try:
         wide = evaluate(op)
-    if wide is None:
-        return None
+    finally:
+        INDEX_BITS.reset(token)
+    if wide is None or not uses_index(op):
+        return wide
     with using(INDEX_BITS, 32):
         narrow = evaluate(op)
     outcomes = zip(flatten(wide), flatten(narrow), op.results, strict=False)

@@ -8,13 +8,12 @@ from typing import Any
 from xdsl.ir import Attribute, Operation, SSAValue
 from xdsl.irdl import traits_def
 
-from odsgen.generator.runtime.expressions.constants import Constant, constant_attribute
+from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops.definition import ParentDialect, meanings_of
-from odsgen.generator.runtime.ops.traits import Elementwise
 from odsgen.generator.runtime.rewriting.rewriter import REWRITER, Rewriter
 from odsgen.generator.runtime.rewriting.rules import attempt
 from odsgen.generator.runtime.rewriting.tracing import TRACED
@@ -24,7 +23,6 @@ from odsgen.generator.runtime.semantics.lanes import (
     Lanes,
     lane_types,
     lanes_of,
-    numbers_of,
     spread,
 )
 from odsgen.generator.runtime.semantics.terms import NoMeaning, Term
@@ -126,29 +124,6 @@ class Interpreter:
         signature = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
         why = f": {expander.refusal}" if expander.refusal else ""
         raise NoMeaning(f"{op.name} has no meaning for {signature}{why}")
-
-
-def constant_results(
-    op: Operation, dialects: Sequence[ParentDialect]
-) -> list[Constant]:
-    """For an op on constants. Raises Unknown unless every lane has a value."""
-    interpreter = Interpreter(dialects)
-    try:
-        if not op.has_trait(Elementwise):  # Only those work on a splat of any size.
-            for value in (*op.operands, *op.results):
-                lane_types(value.type)
-        interpreter.run([op])
-        results = list(map(interpreter.value, op.results))
-    except NoMeaning as fault:
-        raise Unknown(str(fault)) from None
-    if not interpreter.trace.may_fold:
-        raise Unknown("the op is its own canonical form")
-    if interpreter.trace.undefined.value:
-        raise Unknown("the behaviour is undefined")
-    if any(lane.poison.value for lanes in results for lane in lanes):
-        raise Unknown("the result is poison")
-    numbers = map(numbers_of, results, op.result_types)
-    return [Constant(each[0] if len(each) == 1 else tuple(each)) for each in numbers]
 
 
 def evaluate(

@@ -21,7 +21,7 @@ Exact = Fraction | float
 
 
 def decode(bits: int, type: AnyFloat) -> Exact:
-    if type.name in float_bits.LAYOUTS:
+    if type.bitwidth > 64:
         ratio = float_bits.bits_to_ratio(bits, type)
         if ratio and ratio[0]:
             return Fraction(*ratio)
@@ -58,9 +58,10 @@ def encode(number: Exact, type: AnyFloat, mode: str = NEAREST) -> int:
 
 def _by_signs(function: Callable[..., Any], *numbers: Exact) -> Exact:
     """A result that is zero or not finite depends only on its operands' signs and kinds."""
-    if all(isinstance(n, Fraction) or n == 0 for n in numbers):
-        if exact := function(*map(Fraction, numbers)):
-            return Fraction(exact)
+    if all(type(n) is Fraction or n == 0 for n in numbers):
+        exact: Fraction = function(*(n or Fraction() for n in numbers))
+        if exact:
+            return exact
     signs = (n if isinstance(n, float) else 1.0 if n > 0 else -1.0 for n in numbers)
     return float(function(*signs))
 

@@ -9,7 +9,9 @@ from xdsl.dialects.builtin import (
     ComplexType,
     DenseIntOrFPElementsAttr,
     FloatAttr,
+    IndexType,
     IntegerAttr,
+    IntegerType,
     TensorType,
     VectorType,
 )
@@ -18,7 +20,7 @@ from xdsl.ir import Attribute
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.semantics.terms import FALSE, NoMeaning, Term
-from odsgen.generator.runtime.support.environment import Unknown
+from odsgen.generator.runtime.support.environment import INDEX_BITS, Unknown
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import Float
 
@@ -72,8 +74,15 @@ def spread(value: Lanes, type: Attribute) -> Lanes:
     return value * len(lane_types(type)) if len(value) == 1 else value
 
 
-def lanes_of(attribute: Any, type: Attribute) -> Lanes:
+def lanes_of(attribute: Any, type: Any) -> Lanes:
     """Of a constant of that type."""
+    kind = type.__class__  # The common cases first, without the cost of `isinstance`.
+    if attribute.__class__ is IntegerAttr and kind in (IntegerType, IndexType):
+        width = INDEX_BITS.get() if kind is IndexType else type.width.data
+        if width:
+            return [Lane(Term(width, attribute.value.data))]
+    if attribute.__class__ is FloatAttr and attribute.type.__class__ is kind:
+        return [Lane(Term(type.bitwidth, float_to_bits(attribute.value.data, type)))]
     element: Any = scalar_of(type)
     if isinstance(attribute, IntegerAttr | FloatAttr):
         numbers = [attribute.value.data]
@@ -95,9 +104,9 @@ def lanes_of(attribute: Any, type: Attribute) -> Lanes:
     return [Lane(Term(width, bits)) for bits in patterns]
 
 
-def numbers_of(value: Lanes, type: Attribute) -> list[dense.Number]:
+def numbers_of(lanes: list[Term], type: Attribute) -> list[dense.Number]:
     """As `make_attribute` takes them."""
     element: Any = types.elem(type)
     if element in Float:
-        return [dense.number_of(lane.bits.value, element) for lane in value]
-    return [lane.bits.signed for lane in value]
+        return [dense.number_of(bits.value, element) for bits in lanes]
+    return [bits.signed for bits in lanes]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partialmethod, reduce
+from itertools import count
 from typing import Any, NamedTuple
 
 from odsgen.generator.runtime.semantics import floats
@@ -75,7 +76,8 @@ class Term:
 TRUE, FALSE = Term(1, 1), Term(1, 0)
 
 KNOWN: dict[tuple[Any, ...], Term] = {}
-"""The terms that are no numbers. Clear it between proofs."""
+"""The terms that are no numbers. To clear it only loses sharing."""
+_SERIALS = count()
 
 
 def _quotient(a: Term, b: Term) -> int:
@@ -169,12 +171,35 @@ def node(operator: str, width: int, *operands: Term, detail: Any = None) -> Term
     if (found := KNOWN.get(key)) is None:
         found = KNOWN[key] = Term(width, None)
         found.operator, found.operands, found.detail = operator, operands, detail
-        found.key = (0, len(KNOWN))
+        found.key = (0, next(_SERIALS))
     return found
 
 
 def variable(name: str, width: int) -> Term:
     return node("variable", width, detail=name)
+
+
+def in_order(roots: Iterable[Term]) -> list[Term]:
+    """Those below the roots that are no numbers, each after its operands."""
+    found: dict[Term, None] = {}
+    pending = [term for term in roots if term.value is None]
+    while pending:
+        operands = reversed(pending[-1].operands)
+        if missing := [t for t in operands if t.value is None and t not in found]:
+            pending += missing
+        else:
+            found[pending.pop()] = None
+    return list(found)
+
+
+def substitute(ordered: Iterable[Term], values: dict[Term, Term]) -> None:
+    """Adds the number of each term to `values`, which has those of the variables."""
+    for term in ordered:
+        if term not in values:
+            operands = tuple(values.get(each, each) for each in term.operands)
+            values[term] = Term(
+                term.width, compute(term.operator, operands, term.detail)
+            )
 
 
 def any_of(conditions: Iterable[Term]) -> Term:

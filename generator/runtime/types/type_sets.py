@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import IntegerType, Signedness, VectorType
@@ -87,7 +88,9 @@ def where(among: TypeSet | Attribute, condition: Test, description: str) -> Type
 
 
 def _instances(description: str, *classes: type) -> TypeSet:
-    return TypeSet(description, lambda type: isinstance(type, classes))
+    # These are abstract classes, of which `isinstance` is slow.
+    fits = cache(lambda kind: issubclass(kind, classes))
+    return TypeSet(description, lambda type: fits(type.__class__))
 
 
 def _integers(description: str, signedness: Signedness) -> TypeSet:

@@ -26,7 +26,9 @@ def prove(tmp_path, text, *options):
 
 def test_each_rule_gets_its_verdict():
     outcome = odsgen("prove", VERDICTS, "--json", "--no-cache", "-j1")
-    found = {each["name"]: each["verdict"] for each in json.loads(outcome.output)["verdicts"]}
+    found = {
+        each["name"]: each["verdict"] for each in json.loads(outcome.output)["verdicts"]
+    }
     names = re.findall(r"rewrite (\w+):", VERDICTS.read_text())
     wanted = {f"`{name}`": name.partition("_")[0] for name in names}
     assert found == wanted | {"the conversion of arith.remsi": "refuted"}
@@ -48,7 +50,12 @@ def test_a_refutation_runs_as_it_says(tmp_path):
     ("operands", "trait", "right", "wrong"),
     [
         ("a: i8, b: i8", "Commutative", "arith.addi(a, b)", "arith.subi(a, b)"),
-        ("a: i8, b: i8, c: i8", "Commutative", "arith.ori(arith.ori(a, b), c)", "arith.subi(arith.ori(a, b), c)"),
+        (
+            "a: i8, b: i8, c: i8",
+            "Commutative",
+            "arith.ori(arith.ori(a, b), c)",
+            "arith.subi(arith.ori(a, b), c)",
+        ),
         ("a: i8, b: i8", "Idempotent", "arith.andi(a, b)", "arith.xori(a, b)"),
         ("a: i8", "Idempotent", "arith.ori(a, const(1))", "arith.xori(a, const(1))"),
         ("a: i8", "Involution", "arith.xori(a, const(1))", "arith.ori(a, const(1))"),
@@ -57,7 +64,10 @@ def test_a_refutation_runs_as_it_says(tmp_path):
 def test_a_trait_is_held_against_the_meaning(tmp_path, operands, trait, right, wrong):
     text = f"dialect d\nuse arith\nop f({operands}) -> i8 {{\n  is Pure, {trait}\n  means %s\n}}"
     assert "of traits, 1 proven" in prove(tmp_path, text % right).output
-    assert f"d.ods:3:4: error: `{trait}` of d.f is refuted" in prove(tmp_path, text % wrong).messages
+    assert (
+        f"d.ods:3:4: error: `{trait}` of d.f is refuted"
+        in prove(tmp_path, text % wrong).messages
+    )
 
 
 def test_a_fold_may_rely_on_those_before_it_but_a_lowering_may_not(tmp_path):
@@ -76,7 +86,9 @@ op is_set(a: i8) -> i1 {
 def test_the_cache_goes_by_content(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     file = tmp_path / "d.ods"
-    text = "dialect d\nuse arith\nop f(a: i8) -> i8 {\n  means arith.%s(a, a)\n  fold a\n}"
+    text = (
+        "dialect d\nuse arith\nop f(a: i8) -> i8 {\n  means arith.%s(a, a)\n  fold a\n}"
+    )
     file.write_text(text % "ori")
     assert odsgen("prove", file).status == 0
     with monkeypatch.context() as patch:
@@ -87,7 +99,9 @@ def test_the_cache_goes_by_content(tmp_path, monkeypatch):
 
 
 def test_workers_agree_and_a_project_names_its_sources(tmp_path, monkeypatch):
-    (tmp_path / "pyproject.toml").write_text('[tool.odsgen]\nsources = ["d.ods"]\noutput = "."')
+    (tmp_path / "pyproject.toml").write_text(
+        '[tool.odsgen]\nsources = ["d.ods"]\noutput = "."'
+    )
     rules = (f"rewrite r{n}: arith.ori(a, const({n})) => a\n" for n in range(8))
     (tmp_path / "d.ods").write_text("dialect d\nuse arith\n" + "".join(rules))
     monkeypatch.chdir(tmp_path)
@@ -106,7 +120,7 @@ module = parse('''func.func @f() -> f32 {
   %c = arith.sitofp %b : i32 to f32
   return %c : f32
 }''')
-run_passes(module, ["canonicalize"])
+run_passes(module, "canonicalize")
 assert "4.0" in to_text(module) and not {"bitwuzla", "numpy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
