@@ -117,36 +117,36 @@ _MEANINGS: ods.RulesByRoot = {
     "math.acos": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:80:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "acos", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.asin": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:79:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "asin", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.atan": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:81:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "atan", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.atan2": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:75:22",
+            place="math.ods:86:16",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.lhs, op.rhs), op.fastmath
+                "atan2", (op.lhs, op.rhs), op.fastmath
             ),
         ),
     ],
@@ -187,18 +187,18 @@ _MEANINGS: ods.RulesByRoot = {
     "math.cos": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:77:14",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "cos", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.cosh": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:83:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "cosh", (op.operand,), op.fastmath
             ),
         ),
     ],
@@ -237,18 +237,18 @@ _MEANINGS: ods.RulesByRoot = {
     "math.exp": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:71:14",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "exp", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.exp2": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:72:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "exp2", (op.operand,), op.fastmath
             ),
         ),
     ],
@@ -320,36 +320,36 @@ _MEANINGS: ods.RulesByRoot = {
     "math.log": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:73:14",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "log", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.log10": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:75:16",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "log10", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.log2": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:74:20",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "log2", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.powf": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:75:22",
+            place="math.ods:85:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.lhs, op.rhs), op.fastmath
+                "pow", (op.lhs, op.rhs), op.fastmath
             ),
         ),
     ],
@@ -374,16 +374,16 @@ _MEANINGS: ods.RulesByRoot = {
     "math.sin": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:76:14",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "sin", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.sincos": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:78:3",
+            place="math.ods:89:3",
             replacement=lambda op: (
                 ods.build(_math.SinOp, operand=op.operand, fastmath=op.fastmath),
                 ods.build(_math.CosOp, operand=op.operand, fastmath=op.fastmath),
@@ -393,9 +393,9 @@ _MEANINGS: ods.RulesByRoot = {
     "math.sinh": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:82:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "sinh", (op.operand,), op.fastmath
             ),
         ),
     ],
@@ -411,18 +411,18 @@ _MEANINGS: ods.RulesByRoot = {
     "math.tan": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:78:14",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "tan", (op.operand,), op.fastmath
             ),
         ),
     ],
     "math.tanh": lambda: [
         ods.Rule(
             "means",
-            place="math.ods:72:3",
+            place="math.ods:84:15",
             replacement=lambda op: _core._def_approximate(
-                ods.op_name(ods.operation(op)), (op.operand,), op.fastmath
+                "tanh", (op.operand,), op.fastmath
             ),
         ),
     ],
