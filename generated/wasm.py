@@ -12,12 +12,16 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "wasm",
     globals(),
-    uses=["arith", "formulas", "lanes", "math", "vector", "crypto", "llvm", "prelude"],
+    uses=["arith", "lanes", "math", "formulas", "vector", "crypto", "llvm", "prelude"],
     parts={
         ".dialects.meanings.wasm": [
             "_def_is_set",
+            "_def_swizzled",
+            "_def_is_outside",
+            "_def_trapping",
             "_def_dot_of_i7",
             "_def_has_no_order",
+            "_def_relaxed_integers",
             "_MEANINGS",
         ],
         ".imported.wasm.base": [

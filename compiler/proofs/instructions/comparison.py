@@ -16,7 +16,7 @@ from odsgen.compiler.execution.emulators import can_run
 from odsgen.compiler.execution.scalars import Array
 from odsgen.compiler.modules import Dialects, context_of, to_text
 from odsgen.compiler.proofs.findings import Finding, worst
-from odsgen.compiler.proofs.instructions import inputs, programs
+from odsgen.compiler.proofs.instructions import inputs, programs, webassembly
 from odsgen.compiler.proofs.instructions.cases import Case, cases_of
 from odsgen.compiler.proofs.instructions.poison import stray_poison
 from odsgen.compiler.target import Target
@@ -55,6 +55,13 @@ def compare_with_instructions(
     return comparison.findings
 
 
+def _runs_here(target: Target) -> bool:
+    machine: Any = target._machine
+    if machine.architecture == host_machine().architecture:
+        return can_run(target) and not missing_on_host(machine)
+    return can_run(target) or webassembly.is_webassembly(target)
+
+
 class _Comparison:
     def __init__(self, dialects: Dialects, emulated_on: Target | None) -> None:
         self.findings: dict[Any, Finding] = {}
@@ -67,7 +74,7 @@ class _Comparison:
         cases: list[tuple[Case, Target]] = []
         try:
             for case in cases_of(op_class, self._context.dialects, spread, seed):
-                cases.append((case, self._target(case)))
+                cases.append((case, self._targets(case)[0]))
             if not cases:
                 raise NoMeaning(
                     "its meaning applies at none of the types that were tried"
@@ -94,15 +101,12 @@ class _Comparison:
         for (target, *_), cases in self._waiting.items():
             self._run(cases, target)
 
-    def _target(self, case: Case) -> Target:
-        """One with no more features than the op requires."""
+    def _targets(self, case: Case) -> list[Target]:
+        """Each has no more features than the op requires."""
         if () in (needs := case.op._definition.needs(case.op)):
-            return self._host
-        for target in map(target_with, alternatives(case.op)):
-            machine: Any = target._machine
-            is_foreign = machine.architecture != host_machine().architecture
-            if can_run(target) and (is_foreign or not missing_on_host(machine)):
-                return target
+            return [self._host]
+        if found := list(filter(_runs_here, map(target_with, alternatives(case.op)))):
+            return found
         raise NoMeaning(f"it cannot be executed here, as it requires {describe(needs)}")
 
     def _record(self, case: Case, finding: Finding) -> None:
@@ -115,12 +119,15 @@ class _Comparison:
             for case, finding in self._compare(cases, target) if cases else ():
                 self._record(case, finding)
         except Error as fault:
-            if len(cases) == 1:
-                why = f"it cannot be executed here: {fault.diagnostics[0].message}"
-                self._record(cases[0], Finding("unknown", why))
-            else:
+            if len(cases) > 1:
                 self._run(cases[: len(cases) // 2], target)
                 self._run(cases[len(cases) // 2 :], target)
+            elif target != (targets := self._targets(cases[0]))[-1]:
+                # An emulator may have only the older of two features that will do.
+                self._run(cases, targets[targets.index(target) + 1])
+            else:
+                why = f"it cannot be executed here: {fault.diagnostics[0].message}"
+                self._record(cases[0], Finding("unknown", why))
 
     def _compare(
         self, cases: Sequence[Case], target: Target

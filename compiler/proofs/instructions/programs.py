@@ -13,6 +13,7 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.program import Program
+from odsgen.compiler.proofs.instructions import webassembly
 from odsgen.compiler.proofs.instructions.inputs import VSCALE, lane_size
 from odsgen.compiler.target import Target
 from odsgen.generated import arith, func, llvm, scf
@@ -57,8 +58,13 @@ def run(
         module.regions[0].block.add_op(_function(f"step{number}", step))
         Rewriter(end).build(func.CallOp, [row], callee=f"step{number}", results_=[])
     env = PassEnvironment(target, context)
+    if webassembly.is_webassembly(target):
+        code = Program(module, env, level, as_written=True).object_code()
+        return webassembly.sweep(code, table)
     program = Program(module, env, level, ["sweep"], as_written=True)
-    program.signatures["sweep"] = program.signatures["sweep"]._replace(reports_arrays=True)
+    program.signatures["sweep"] = program.signatures["sweep"]._replace(
+        reports_arrays=True
+    )
     is_scalable = any(map(is_scalable_block, (step.block for step in steps)))
     report = program.run("sweep", [table], VSCALE if is_scalable else None)
     after: Array = report["buffers"][0].view(table.dtype)
@@ -86,13 +92,17 @@ def _function(name: str, step: Step) -> Any:
         )
 
     def resized(op_class: Any, value: SSAValue, type: Attribute) -> SSAValue:
-        return value if value.type == type else rewriter.value(op_class, value, out=type)
+        return (
+            value if value.type == type else rewriter.value(op_class, value, out=type)
+        )
 
     copies: dict[SSAValue, SSAValue] = {}
     for argument, offset in zip(step.block.args, step.arguments, strict=False):
         if argument.first_use:
             stored = _as_stored(argument.type)
-            loaded = rewriter.value(llvm.LoadOp, address(offset), alignment=1, res=stored)
+            loaded = rewriter.value(
+                llvm.LoadOp, address(offset), alignment=1, res=stored
+            )
             copies[argument] = resized(arith.TrunciOp, loaded, argument.type)
     for op in ops:
         rewriter.insert(op.clone(copies))

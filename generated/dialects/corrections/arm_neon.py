@@ -9,6 +9,23 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...arm_neon", globals())
 _type = DIALECT.literal
+_arith = DIALECT.use("arith")
+_vector = DIALECT.use("vector")
+_arm_neon = DIALECT.use("arm_neon")
+
+
+def _def_is_extended(a: ods.Anything) -> ods.Anything:
+    return ods.bits(ods.elem(a.type)) < 32 and ods.contains(
+        ods.target_value("features"), "neon"
+    )
+
+
+def _def_signed_reduction(a: ods.Anything, kind: ods.Anything) -> ods.Anything:
+    return ods.build(
+        _arith.ExtsiOp,
+        in_=ods.build(_vector.ReductionOp, vector=a, kind=kind),
+        out=_type("i32"),
+    )
 
 
 class _UnaryImmediateSignature(ods.GenericOp):
@@ -72,3 +89,37 @@ class IntrSqshluOp(_UnaryImmediateSignature, ods.RawOp):
 
 
 sqshlu = SqshluOp
+
+
+_RULES: ods.RulesByRoot = {
+    "arm_neon.saddv": lambda: [
+        ods.Rule(
+            "convert",
+            name="the conversion of arm_neon.saddv",
+            place="arm_neon.ods:21:1",
+            pattern=ods.Match(_arm_neon.SaddvOp, a="a"),
+            replacement=lambda op: _def_signed_reduction(op.a, _vector.Kind.add),
+            guard=lambda op: _def_is_extended(op.a),
+        ),
+    ],
+    "arm_neon.smaxv": lambda: [
+        ods.Rule(
+            "convert",
+            name="the conversion of arm_neon.smaxv",
+            place="arm_neon.ods:22:1",
+            pattern=ods.Match(_arm_neon.SmaxvOp, a="a"),
+            replacement=lambda op: _def_signed_reduction(op.a, _vector.Kind.maxsi),
+            guard=lambda op: _def_is_extended(op.a),
+        ),
+    ],
+    "arm_neon.sminv": lambda: [
+        ods.Rule(
+            "convert",
+            name="the conversion of arm_neon.sminv",
+            place="arm_neon.ods:23:1",
+            pattern=ods.Match(_arm_neon.SminvOp, a="a"),
+            replacement=lambda op: _def_signed_reduction(op.a, _vector.Kind.minsi),
+            guard=lambda op: _def_is_extended(op.a),
+        ),
+    ],
+}

@@ -9,12 +9,35 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...arm_neon", globals())
 _type = DIALECT.literal
-_lanes = DIALECT.use("lanes")
 _arith = DIALECT.use("arith")
-_arm_floats = DIALECT.use("arm_floats")
 _math = DIALECT.use("math")
+_formulas = DIALECT.use("formulas")
+_lanes = DIALECT.use("lanes")
+_arm_floats = DIALECT.use("arm_floats")
 _arm_neon = DIALECT.use("arm_neon")
 _vector = DIALECT.use("vector")
+
+
+def _def_compared(
+    a: ods.Anything,
+    b: ods.Anything,
+    predicate: ods.Anything,
+    T: ods.Anything,
+) -> ods.Anything:
+    """The mask is as wide as the floats. An `i32` holds that of an `f16` with zeros above it."""
+    return ods.let(
+        ods.build(
+            _arith.CmpfOp,
+            lhs=ods.build(_math.AbsfOp, operand=a),
+            rhs=ods.build(_math.AbsfOp, operand=b),
+            predicate=predicate,
+        ),
+        lambda holds: _formulas._def_resize(
+            _formulas._def_resize(holds, ods.bits(ods.elem(a.type)), True),
+            ods.bits(ods.elem(T)),
+            False,
+        ),
+    )
 
 
 def _def_sum_by_pairs(x: ods.Anything) -> ods.Anything:
@@ -42,7 +65,12 @@ def _def_extreme_by_pairs(x: ods.Anything, is_max: ods.Anything) -> ods.Anything
 
 
 def _def_scaled(x: ods.Anything, places: ods.Anything) -> ods.Anything:
-    return ods.build(_arith.MulfOp, lhs=x, rhs=ods.Constant(ods.power(2.0, places)))
+    """An `f16` becomes an `f32`, where this is exact."""
+    return ods.build(
+        _arith.MulfOp,
+        lhs=_arm_floats._def_at_least_single(x),
+        rhs=ods.Constant(ods.power(2.0, places)),
+    )
 
 
 def _def_from_fixed(
@@ -51,22 +79,19 @@ def _def_from_fixed(
     T: ods.Anything,
     is_signed: ods.Anything,
 ) -> ods.Anything:
-    """An `f16` is scaled in a type that holds the integer, so that it is rounded only once."""
+    """Only as many bits of the integer count as the float has."""
     return ods.let(
-        (
-            ods.with_elem(
-                T, _type("f32") if ods.elem(x.type) == _type("i16") else _type("f64")
-            )
-            if ods.elem(T) == _type("f16")
-            else T
-        ),
-        lambda Wide: ods.let(
-            (
-                ods.build(_arith.SitofpOp, in_=x, out=Wide)
-                if is_signed
-                else ods.build(_arith.UitofpOp, in_=x, out=Wide)
+        _formulas._def_resize(x, ods.bits(ods.elem(T)), False),
+        lambda fixed: ods.let(
+            ods.with_elem(T, _type("f32")) if ods.elem(T) == _type("f16") else T,
+            lambda Wide: ods.let(
+                (
+                    ods.build(_arith.SitofpOp, in_=fixed, out=Wide)
+                    if is_signed
+                    else ods.build(_arith.UitofpOp, in_=fixed, out=Wide)
+                ),
+                lambda whole: _arith._def_resized(_def_scaled(whole, -places), T),
             ),
-            lambda whole: _arith._def_resized(_def_scaled(whole, -places), T),
         ),
     )
 
@@ -127,7 +152,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.bfdot": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:107:16",
+            place="arm_neon_floats.ods:116:16",
             replacement=lambda op: _arm_floats._def_brain_sum(
                 op.a, _def_brain_pairs(op.b, op.c)
             ),
@@ -136,7 +161,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.bfmlalb": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:99:18",
+            place="arm_neon_floats.ods:108:18",
             replacement=lambda op: _def_plus_long_product(
                 op.a, _lanes._def_even(op.b), _lanes._def_even(op.c)
             ),
@@ -145,7 +170,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.bfmlalt": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:100:18",
+            place="arm_neon_floats.ods:109:18",
             replacement=lambda op: _def_plus_long_product(
                 op.a, _lanes._def_odd(op.b), _lanes._def_odd(op.c)
             ),
@@ -154,7 +179,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.bfmmla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:110:3",
+            place="arm_neon_floats.ods:119:3",
             replacement=lambda op: ods.let(
                 _def_brain_pairs(
                     _arm_neon._def_rows(op.b, (0, 0, 1, 1)),
@@ -170,7 +195,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fabd": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:11:15",
+            place="arm_neon_floats.ods:12:15",
             replacement=lambda op: ods.build(
                 _math.AbsfOp, operand=ods.build(_arith.SubfOp, lhs=op.a, rhs=op.b)
             ),
@@ -179,37 +204,25 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.facge": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:19:16",
-            replacement=lambda op: _lanes._def_filled(
-                ods.build(
-                    _arith.CmpfOp,
-                    lhs=ods.build(_math.AbsfOp, operand=op.a),
-                    rhs=ods.build(_math.AbsfOp, operand=op.b),
-                    predicate=_arith.FloatPredicate.oge,
-                ),
-                op.T,
+            place="arm_neon_floats.ods:26:16",
+            replacement=lambda op: _def_compared(
+                op.a, op.b, _arith.FloatPredicate.oge, op.T
             ),
         ),
     ],
     "arm_neon.facgt": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:20:16",
-            replacement=lambda op: _lanes._def_filled(
-                ods.build(
-                    _arith.CmpfOp,
-                    lhs=ods.build(_math.AbsfOp, operand=op.a),
-                    rhs=ods.build(_math.AbsfOp, operand=op.b),
-                    predicate=_arith.FloatPredicate.ogt,
-                ),
-                op.T,
+            place="arm_neon_floats.ods:27:16",
+            replacement=lambda op: _def_compared(
+                op.a, op.b, _arith.FloatPredicate.ogt, op.T
             ),
         ),
     ],
     "arm_neon.faddp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:30:16",
+            place="arm_neon_floats.ods:37:16",
             replacement=lambda op: ods.build(
                 _arith.AddfOp,
                 lhs=_arm_neon._def_firsts(op.a, op.b),
@@ -220,14 +233,14 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.faddv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:45:16",
+            place="arm_neon_floats.ods:52:16",
             replacement=lambda op: _def_sum_by_pairs(op.a),
         ),
     ],
     "arm_neon.famax": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:17:16",
+            place="arm_neon_floats.ods:18:16",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=ods.build(_math.AbsfOp, operand=op.a),
@@ -238,7 +251,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.famin": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:18:16",
+            place="arm_neon_floats.ods:19:16",
             replacement=lambda op: ods.build(
                 _arith.MinimumfOp,
                 lhs=ods.build(_math.AbsfOp, operand=op.a),
@@ -249,7 +262,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtas": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:53:17",
+            place="arm_neon_floats.ods:60:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.RoundOp, operand=op.a), op.T, True
             ),
@@ -258,7 +271,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtau": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:54:17",
+            place="arm_neon_floats.ods:61:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.RoundOp, operand=op.a), op.T, False
             ),
@@ -267,7 +280,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtms": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:55:17",
+            place="arm_neon_floats.ods:62:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.FloorOp, operand=op.a), op.T, True
             ),
@@ -276,7 +289,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtmu": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:56:17",
+            place="arm_neon_floats.ods:63:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.FloorOp, operand=op.a), op.T, False
             ),
@@ -285,7 +298,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtns": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:57:17",
+            place="arm_neon_floats.ods:64:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.RoundevenOp, operand=op.a), op.T, True
             ),
@@ -294,7 +307,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtnu": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:58:17",
+            place="arm_neon_floats.ods:65:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.RoundevenOp, operand=op.a), op.T, False
             ),
@@ -303,7 +316,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtps": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:59:17",
+            place="arm_neon_floats.ods:66:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.CeilOp, operand=op.a), op.T, True
             ),
@@ -312,7 +325,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtpu": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:60:17",
+            place="arm_neon_floats.ods:67:17",
             replacement=lambda op: _arm_floats._def_to_integer(
                 ods.build(_math.CeilOp, operand=op.a), op.T, False
             ),
@@ -321,42 +334,42 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fcvtxn": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:69:17",
+            place="arm_neon_floats.ods:76:17",
             replacement=lambda op: _arm_floats._def_narrowed_to_odd(op.a),
         ),
     ],
     "arm_neon.fcvtzs": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:61:17",
+            place="arm_neon_floats.ods:68:17",
             replacement=lambda op: _arm_floats._def_to_integer(op.a, op.T, True),
         ),
     ],
     "arm_neon.fcvtzu": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:62:17",
+            place="arm_neon_floats.ods:69:17",
             replacement=lambda op: _arm_floats._def_to_integer(op.a, op.T, False),
         ),
     ],
     "arm_neon.fmax": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:13:15",
+            place="arm_neon_floats.ods:14:15",
             replacement=lambda op: ods.build(_arith.MaximumfOp, lhs=op.a, rhs=op.b),
         ),
     ],
     "arm_neon.fmaxnm": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:15:17",
+            place="arm_neon_floats.ods:16:17",
             replacement=lambda op: _arm_floats._def_extreme_number(op.a, op.b, True),
         ),
     ],
     "arm_neon.fmaxnmp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:33:18",
+            place="arm_neon_floats.ods:40:18",
             replacement=lambda op: _arm_floats._def_extreme_number(
                 _arm_neon._def_firsts(op.a, op.b),
                 _arm_neon._def_seconds(op.a, op.b),
@@ -367,14 +380,14 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmaxnmv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:48:18",
+            place="arm_neon_floats.ods:55:18",
             replacement=lambda op: _def_extreme_by_pairs(op.a, True),
         ),
     ],
     "arm_neon.fmaxp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:31:16",
+            place="arm_neon_floats.ods:38:16",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=_arm_neon._def_firsts(op.a, op.b),
@@ -385,7 +398,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmaxv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:46:16",
+            place="arm_neon_floats.ods:53:16",
             replacement=lambda op: ods.build(
                 _vector.ReductionOp, vector=op.a, kind=_vector.Kind.maximumf
             ),
@@ -394,21 +407,21 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmin": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:14:15",
+            place="arm_neon_floats.ods:15:15",
             replacement=lambda op: ods.build(_arith.MinimumfOp, lhs=op.a, rhs=op.b),
         ),
     ],
     "arm_neon.fminnm": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:16:17",
+            place="arm_neon_floats.ods:17:17",
             replacement=lambda op: _arm_floats._def_extreme_number(op.a, op.b, False),
         ),
     ],
     "arm_neon.fminnmp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:34:18",
+            place="arm_neon_floats.ods:41:18",
             replacement=lambda op: _arm_floats._def_extreme_number(
                 _arm_neon._def_firsts(op.a, op.b),
                 _arm_neon._def_seconds(op.a, op.b),
@@ -419,14 +432,14 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fminnmv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:49:18",
+            place="arm_neon_floats.ods:56:18",
             replacement=lambda op: _def_extreme_by_pairs(op.a, False),
         ),
     ],
     "arm_neon.fminp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:32:16",
+            place="arm_neon_floats.ods:39:16",
             replacement=lambda op: ods.build(
                 _arith.MinimumfOp,
                 lhs=_arm_neon._def_firsts(op.a, op.b),
@@ -437,7 +450,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fminv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:47:16",
+            place="arm_neon_floats.ods:54:16",
             replacement=lambda op: ods.build(
                 _vector.ReductionOp, vector=op.a, kind=_vector.Kind.minimumf
             ),
@@ -446,7 +459,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmlal": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:95:16",
+            place="arm_neon_floats.ods:104:16",
             replacement=lambda op: _def_plus_long_product(
                 op.a, _lanes._def_low(op.b), _lanes._def_low(op.c)
             ),
@@ -455,7 +468,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmlal2": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:96:17",
+            place="arm_neon_floats.ods:105:17",
             replacement=lambda op: _def_plus_long_product(
                 op.a, _lanes._def_high(op.b), _lanes._def_high(op.c)
             ),
@@ -464,7 +477,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmlsl": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:97:16",
+            place="arm_neon_floats.ods:106:16",
             replacement=lambda op: _def_plus_long_product(
                 op.a,
                 ods.build(_arith.NegfOp, operand=_lanes._def_low(op.b)),
@@ -475,7 +488,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmlsl2": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:98:17",
+            place="arm_neon_floats.ods:107:17",
             replacement=lambda op: _def_plus_long_product(
                 op.a,
                 ods.build(_arith.NegfOp, operand=_lanes._def_high(op.b)),
@@ -486,35 +499,35 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.fmulx": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:12:16",
+            place="arm_neon_floats.ods:13:16",
             replacement=lambda op: _arm_floats._def_extended_product(op.a, op.b),
         ),
     ],
     "arm_neon.frecpe": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:22:17",
+            place="arm_neon_floats.ods:29:17",
             replacement=lambda op: _arm_floats._def_reciprocal_estimate(op.a),
         ),
     ],
     "arm_neon.frecps": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:23:17",
+            place="arm_neon_floats.ods:30:17",
             replacement=lambda op: _arm_floats._def_newton_step(2.0, op.a, op.b),
         ),
     ],
     "arm_neon.frecpx": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:24:17",
+            place="arm_neon_floats.ods:31:17",
             replacement=lambda op: _arm_floats._def_reciprocal_exponent(op.a),
         ),
     ],
     "arm_neon.frint32x": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:64:19",
+            place="arm_neon_floats.ods:71:19",
             replacement=lambda op: _arm_floats._def_within_integers(
                 ods.build(_math.RoundevenOp, operand=op.a), 32
             ),
@@ -523,7 +536,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.frint32z": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:65:19",
+            place="arm_neon_floats.ods:72:19",
             replacement=lambda op: _arm_floats._def_within_integers(
                 ods.build(_math.TruncOp, operand=op.a), 32
             ),
@@ -532,7 +545,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.frint64x": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:66:19",
+            place="arm_neon_floats.ods:73:19",
             replacement=lambda op: _arm_floats._def_within_integers(
                 ods.build(_math.RoundevenOp, operand=op.a), 64
             ),
@@ -541,7 +554,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.frint64z": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:67:19",
+            place="arm_neon_floats.ods:74:19",
             replacement=lambda op: _arm_floats._def_within_integers(
                 ods.build(_math.TruncOp, operand=op.a), 64
             ),
@@ -550,21 +563,21 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.frsqrte": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:25:18",
+            place="arm_neon_floats.ods:32:18",
             replacement=lambda op: _arm_floats._def_reciprocal_root_estimate(op.a),
         ),
     ],
     "arm_neon.frsqrts": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:26:18",
+            place="arm_neon_floats.ods:33:18",
             replacement=lambda op: _arm_floats._def_root_step(op.a, op.b),
         ),
     ],
     "arm_neon.intr.bfmmla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:110:3",
+            place="arm_neon_floats.ods:119:3",
             replacement=lambda op: ods.let(
                 _def_brain_pairs(
                     _arm_neon._def_rows(op.b, (0, 0, 1, 1)),
@@ -580,7 +593,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vcadd.rot270": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:126:23",
+            place="arm_neon_floats.ods:135:23",
             replacement=lambda op: ods.build(
                 _arith.AddfOp, lhs=op.a, rhs=_def_turned(op.b, 3)
             ),
@@ -589,7 +602,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vcadd.rot90": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:125:22",
+            place="arm_neon_floats.ods:134:22",
             replacement=lambda op: ods.build(
                 _arith.AddfOp, lhs=op.a, rhs=_def_turned(op.b, 1)
             ),
@@ -598,53 +611,55 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vcmla.rot0": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:127:21",
+            place="arm_neon_floats.ods:136:21",
             replacement=lambda op: _def_plus_turned_product(op.a, op.b, op.c, 0),
         ),
     ],
     "arm_neon.vcmla.rot180": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:129:23",
+            place="arm_neon_floats.ods:138:23",
             replacement=lambda op: _def_plus_turned_product(op.a, op.b, op.c, 2),
         ),
     ],
     "arm_neon.vcmla.rot270": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:130:23",
+            place="arm_neon_floats.ods:139:23",
             replacement=lambda op: _def_plus_turned_product(op.a, op.b, op.c, 3),
         ),
     ],
     "arm_neon.vcmla.rot90": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:128:22",
+            place="arm_neon_floats.ods:137:22",
             replacement=lambda op: _def_plus_turned_product(op.a, op.b, op.c, 1),
         ),
     ],
     "arm_neon.vcvtfp2fxs": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:82:3",
+            place="arm_neon_floats.ods:93:21",
             replacement=lambda op: _arm_floats._def_to_integer(
-                _def_scaled(_arm_floats._def_at_least_single(op.a), op.imm), op.T, True
+                _def_scaled(op.a, op.imm), op.T, True
             ),
+            guard=lambda op: ods.bits(op.T) == ods.bits(op.U),
         ),
     ],
     "arm_neon.vcvtfp2fxu": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:85:3",
+            place="arm_neon_floats.ods:94:21",
             replacement=lambda op: _arm_floats._def_to_integer(
-                _def_scaled(_arm_floats._def_at_least_single(op.a), op.imm), op.T, False
+                _def_scaled(op.a, op.imm), op.T, False
             ),
+            guard=lambda op: ods.bits(op.T) == ods.bits(op.U),
         ),
     ],
     "arm_neon.vcvtfp2hf": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:70:20",
+            place="arm_neon_floats.ods:77:20",
             replacement=lambda op: _arith._def_bits_of(
                 ods.build(_arith.TruncfOp, in_=op.a, out=_type("vector<4xf16>"))
             ),
@@ -653,21 +668,21 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vcvtfxs2fp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:87:21",
+            place="arm_neon_floats.ods:96:21",
             replacement=lambda op: _def_from_fixed(op.a, op.imm, op.T, True),
         ),
     ],
     "arm_neon.vcvtfxu2fp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:88:21",
+            place="arm_neon_floats.ods:97:21",
             replacement=lambda op: _def_from_fixed(op.a, op.imm, op.T, False),
         ),
     ],
     "arm_neon.vcvthf2fp": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_floats.ods:71:20",
+            place="arm_neon_floats.ods:78:20",
             replacement=lambda op: ods.build(
                 _arith.ExtfOp,
                 in_=_lanes._def_view(op.a, _type("f16")),

@@ -138,7 +138,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.intr.sdot": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:38:26",
+            place="arm_neon_lanes.ods:44:26",
             replacement=lambda op: ods.build(
                 _arith.AddiOp,
                 lhs=op.a,
@@ -149,7 +149,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.intr.smmla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:54:28",
+            place="arm_neon_lanes.ods:60:28",
             replacement=lambda op: _def_plus_matrix_product(
                 op.a, op.b, True, op.c, True
             ),
@@ -158,7 +158,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.intr.ummla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:55:28",
+            place="arm_neon_lanes.ods:61:28",
             replacement=lambda op: _def_plus_matrix_product(
                 op.a, op.b, False, op.c, False
             ),
@@ -167,7 +167,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.intr.usmmla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:56:30",
+            place="arm_neon_lanes.ods:62:30",
             replacement=lambda op: _def_plus_matrix_product(
                 op.a, op.b, False, op.c, True
             ),
@@ -185,18 +185,22 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.saddlv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:27:17",
-            replacement=lambda op: ods.build(
-                _vector.ReductionOp,
-                vector=_formulas._def_resize(op.a, ods.bits(op.T), True),
-                kind=_vector.Kind.add,
+            place="arm_neon_lanes.ods:29:3",
+            replacement=lambda op: _formulas._def_resize(
+                ods.build(
+                    _vector.ReductionOp,
+                    vector=_formulas._def_wide(op.a, True),
+                    kind=_vector.Kind.add,
+                ),
+                ods.bits(op.T),
+                False,
             ),
         ),
     ],
     "arm_neon.saddv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:29:16",
+            place="arm_neon_lanes.ods:35:16",
             replacement=lambda op: _formulas._def_resize(
                 ods.build(_vector.ReductionOp, vector=op.a, kind=_vector.Kind.add),
                 ods.bits(op.T),
@@ -207,7 +211,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.sdot": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:38:26",
+            place="arm_neon_lanes.ods:44:26",
             replacement=lambda op: ods.build(
                 _arith.AddiOp,
                 lhs=op.a,
@@ -229,7 +233,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.smaxv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:31:16",
+            place="arm_neon_lanes.ods:37:16",
             replacement=lambda op: _formulas._def_resize(
                 ods.build(_vector.ReductionOp, vector=op.a, kind=_vector.Kind.maxsi),
                 32,
@@ -251,7 +255,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.sminv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:33:16",
+            place="arm_neon_lanes.ods:39:16",
             replacement=lambda op: _formulas._def_resize(
                 ods.build(_vector.ReductionOp, vector=op.a, kind=_vector.Kind.minsi),
                 32,
@@ -262,7 +266,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.smmla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:54:28",
+            place="arm_neon_lanes.ods:60:28",
             replacement=lambda op: _def_plus_matrix_product(
                 op.a, op.b, True, op.c, True
             ),
@@ -271,7 +275,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbl1": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:69:33",
+            place="arm_neon_lanes.ods:75:33",
             replacement=lambda op: _def_looked_up(
                 ods.operands(ods.operation(op)), ods.Constant(0, op.T)
             ),
@@ -280,7 +284,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbl2": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:69:33",
+            place="arm_neon_lanes.ods:75:33",
             replacement=lambda op: _def_looked_up(
                 ods.operands(ods.operation(op)), ods.Constant(0, op.T)
             ),
@@ -289,7 +293,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbl3": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:69:33",
+            place="arm_neon_lanes.ods:75:33",
             replacement=lambda op: _def_looked_up(
                 ods.operands(ods.operation(op)), ods.Constant(0, op.T)
             ),
@@ -298,7 +302,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbl4": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:69:33",
+            place="arm_neon_lanes.ods:75:33",
             replacement=lambda op: _def_looked_up(
                 ods.operands(ods.operation(op)), ods.Constant(0, op.T)
             ),
@@ -307,7 +311,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbx1": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:70:33",
+            place="arm_neon_lanes.ods:76:33",
             replacement=lambda op: _def_looked_up(
                 ods.drop(ods.operands(ods.operation(op)), 1), op.a
             ),
@@ -316,7 +320,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbx2": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:70:33",
+            place="arm_neon_lanes.ods:76:33",
             replacement=lambda op: _def_looked_up(
                 ods.drop(ods.operands(ods.operation(op)), 1), op.a
             ),
@@ -325,7 +329,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbx3": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:70:33",
+            place="arm_neon_lanes.ods:76:33",
             replacement=lambda op: _def_looked_up(
                 ods.drop(ods.operands(ods.operation(op)), 1), op.a
             ),
@@ -334,7 +338,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.tbx4": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:70:33",
+            place="arm_neon_lanes.ods:76:33",
             replacement=lambda op: _def_looked_up(
                 ods.drop(ods.operands(ods.operation(op)), 1), op.a
             ),
@@ -352,18 +356,22 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.uaddlv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:28:17",
-            replacement=lambda op: ods.build(
-                _vector.ReductionOp,
-                vector=_formulas._def_resize(op.a, ods.bits(op.T), False),
-                kind=_vector.Kind.add,
+            place="arm_neon_lanes.ods:33:3",
+            replacement=lambda op: _formulas._def_resize(
+                ods.build(
+                    _vector.ReductionOp,
+                    vector=_formulas._def_wide(op.a, False),
+                    kind=_vector.Kind.add,
+                ),
+                ods.bits(op.T),
+                False,
             ),
         ),
     ],
     "arm_neon.uaddv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:30:16",
+            place="arm_neon_lanes.ods:36:16",
             replacement=lambda op: _formulas._def_resize(
                 ods.build(_vector.ReductionOp, vector=op.a, kind=_vector.Kind.add),
                 ods.bits(op.T),
@@ -374,7 +382,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.udot": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:39:15",
+            place="arm_neon_lanes.ods:45:15",
             replacement=lambda op: ods.build(
                 _arith.AddiOp,
                 lhs=op.a,
@@ -396,7 +404,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.umaxv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:32:16",
+            place="arm_neon_lanes.ods:38:16",
             replacement=lambda op: _formulas._def_resize(
                 ods.build(_vector.ReductionOp, vector=op.a, kind=_vector.Kind.maxui),
                 32,
@@ -418,7 +426,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.uminv": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:34:16",
+            place="arm_neon_lanes.ods:40:16",
             replacement=lambda op: _formulas._def_resize(
                 ods.build(_vector.ReductionOp, vector=op.a, kind=_vector.Kind.minui),
                 32,
@@ -429,7 +437,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.ummla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:55:28",
+            place="arm_neon_lanes.ods:61:28",
             replacement=lambda op: _def_plus_matrix_product(
                 op.a, op.b, False, op.c, False
             ),
@@ -438,7 +446,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.usdot": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:40:16",
+            place="arm_neon_lanes.ods:46:16",
             replacement=lambda op: ods.build(
                 _arith.AddiOp,
                 lhs=op.a,
@@ -449,7 +457,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.usmmla": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:56:30",
+            place="arm_neon_lanes.ods:62:30",
             replacement=lambda op: _def_plus_matrix_product(
                 op.a, op.b, False, op.c, True
             ),
@@ -458,7 +466,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vcopy.lane": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:86:3",
+            place="arm_neon_lanes.ods:92:3",
             replacement=lambda op: _lanes._def_pick2(
                 op.a,
                 op.b,
@@ -472,7 +480,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vluti2.lane": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:79:36",
+            place="arm_neon_lanes.ods:85:36",
             replacement=lambda op: _def_looked_up_packed(
                 ods.operands(ods.operation(op)), 2, op.imm, op.result.type
             ),
@@ -481,7 +489,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vluti2.laneq": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:79:36",
+            place="arm_neon_lanes.ods:85:36",
             replacement=lambda op: _def_looked_up_packed(
                 ods.operands(ods.operation(op)), 2, op.imm, op.result.type
             ),
@@ -490,7 +498,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vluti4q.lane": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:82:3",
+            place="arm_neon_lanes.ods:88:3",
             replacement=lambda op: _def_looked_up_packed(
                 ods.operands(ods.operation(op)), 4, op.imm, op.result.type
             ),
@@ -499,7 +507,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vluti4q.lane.x2": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:82:3",
+            place="arm_neon_lanes.ods:88:3",
             replacement=lambda op: _def_looked_up_packed(
                 ods.operands(ods.operation(op)), 4, op.imm, op.result.type
             ),
@@ -508,7 +516,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vluti4q.laneq": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:82:3",
+            place="arm_neon_lanes.ods:88:3",
             replacement=lambda op: _def_looked_up_packed(
                 ods.operands(ods.operation(op)), 4, op.imm, op.result.type
             ),
@@ -517,7 +525,7 @@ _MEANINGS: ods.RulesByRoot = {
     "arm_neon.vluti4q.laneq.x2": lambda: [
         ods.Rule(
             "means",
-            place="arm_neon_lanes.ods:82:3",
+            place="arm_neon_lanes.ods:88:3",
             replacement=lambda op: _def_looked_up_packed(
                 ods.operands(ods.operation(op)), 4, op.imm, op.result.type
             ),

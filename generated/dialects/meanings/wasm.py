@@ -10,9 +10,9 @@ ods.require_format(2, globals())
 DIALECT = ods.dialect_at("...wasm", globals())
 _type = DIALECT.literal
 _arith = DIALECT.use("arith")
-_formulas = DIALECT.use("formulas")
 _lanes = DIALECT.use("lanes")
 _math = DIALECT.use("math")
+_formulas = DIALECT.use("formulas")
 _vector = DIALECT.use("vector")
 _crypto = DIALECT.use("crypto")
 
@@ -23,10 +23,64 @@ def _def_is_set(x: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_swizzled(a: ods.Anything, b: ods.Anything) -> ods.Anything:
+    return ods.build(
+        _arith.SelectOp,
+        condition=ods.build(
+            _arith.CmpiOp,
+            lhs=b,
+            rhs=ods.Constant(16),
+            predicate=_arith.IntPredicate.ult,
+        ),
+        true_value=_lanes._def_look_up(a, b),
+        false_value=ods.Constant(0),
+    )
+
+
+def _def_is_outside(
+    x: ods.Anything,
+    bits: ods.Anything,
+    is_signed: ods.Anything,
+) -> ods.Anything:
+    """Whether the whole part is no integer of that many bits."""
+    return ods.build(
+        _arith.OriOp,
+        lhs=ods.build(
+            _arith.CmpfOp,
+            lhs=ods.build(_math.TruncOp, operand=x),
+            rhs=ods.Constant(ods.to_float(_formulas._def_least(bits, is_signed))),
+            predicate=_arith.FloatPredicate.ult,
+        ),
+        rhs=ods.build(
+            _arith.CmpfOp,
+            lhs=x,
+            rhs=ods.Constant(
+                ods.to_float(_formulas._def_greatest(bits, is_signed) + 1)
+            ),
+            predicate=_arith.FloatPredicate.oge,
+        ),
+    )
+
+
+def _def_trapping(
+    x: ods.Anything,
+    T: ods.Anything,
+    is_signed: ods.Anything,
+) -> ods.Anything:
+    return _lanes._def_undefined_if(
+        _def_is_outside(x, ods.bits(T), is_signed),
+        _formulas._def_saturating_integer(x, T, is_signed),
+    )
+
+
 def _def_dot_of_i7(a: ods.Anything, b: ods.Anything, T: ods.Anything) -> ods.Anything:
     """The lanes of `b` must have seven bits."""
-    return _formulas._def_dot(
-        a, True, _lanes._def_poison_if(_formulas._def_is_negative(b), b), True, T
+    return ods.let(
+        ods.build(_arith.AndiOp, lhs=b, rhs=ods.Constant(-128)),
+        lambda signs: _lanes._def_poison_if(
+            _def_is_set(_lanes._def_cast(signs, T)),
+            _formulas._def_dot(a, True, b, True, T),
+        ),
     )
 
 
@@ -48,6 +102,22 @@ def _def_has_no_order(a: ods.Anything, b: ods.Anything) -> ods.Anything:
                 rhs=ods.build(
                     _arith.CmpfOp, lhs=a, rhs=b, predicate=_arith.FloatPredicate.ueq
                 ),
+            ),
+        ),
+    )
+
+
+def _def_relaxed_integers(x: ods.Anything, is_signed: ods.Anything) -> ods.Anything:
+    return ods.let(
+        ods.with_elem(x.type, _type("i32")),
+        lambda T: ods.let(
+            (
+                ods.build(_arith.FptosiOp, in_=x, out=T)
+                if is_signed
+                else ods.build(_arith.FptouiOp, in_=x, out=T)
+            ),
+            lambda whole: _lanes._def_padded(
+                _lanes._def_poison_if(_def_is_outside(x, 32, is_signed), whole), 4
             ),
         ),
     )
@@ -147,7 +217,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.extract.lane.f16x8": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:51:29",
+            place="wasm.ods:52:29",
             replacement=lambda op: ods.build(
                 _arith.ExtfOp, in_=_lanes._def_at(op.a, op.imm), out=_type("f32")
             ),
@@ -174,7 +244,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.pmax": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:48:15",
+            place="wasm.ods:49:15",
             replacement=lambda op: ods.build(
                 _arith.SelectOp,
                 condition=ods.build(
@@ -191,7 +261,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.pmin": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:49:15",
+            place="wasm.ods:50:15",
             replacement=lambda op: ods.build(
                 _arith.SelectOp,
                 condition=ods.build(
@@ -217,7 +287,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.relaxed.dot.i8x16.i7x16.add.signed": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:74:45",
+            place="wasm.ods:90:45",
             replacement=lambda op: ods.build(
                 _arith.AddiOp, lhs=op.c, rhs=_def_dot_of_i7(op.a, op.b, op.c.type)
             ),
@@ -226,14 +296,14 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.relaxed.dot.i8x16.i7x16.signed": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:73:41",
+            place="wasm.ods:89:41",
             replacement=lambda op: _def_dot_of_i7(op.a, op.b, op.result.type),
         ),
     ],
     "wasm.relaxed.laneselect": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:61:3",
+            place="wasm.ods:75:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     _arith.CmpiOp,
@@ -256,7 +326,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.relaxed.max": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:81:22",
+            place="wasm.ods:97:22",
             replacement=lambda op: _lanes._def_poison_if(
                 _def_has_no_order(op.a, op.b),
                 ods.build(_arith.MaximumfOp, lhs=op.a, rhs=op.b),
@@ -266,7 +336,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.relaxed.min": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:82:22",
+            place="wasm.ods:98:22",
             replacement=lambda op: _lanes._def_poison_if(
                 _def_has_no_order(op.a, op.b),
                 ods.build(_arith.MinimumfOp, lhs=op.a, rhs=op.b),
@@ -276,87 +346,70 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.relaxed.q15mulr.signed": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:66:3",
-            replacement=lambda op: ods.build(
-                _arith.TrunciOp,
-                in_=_formulas._def_fraction_product(op.a, op.b),
-                overflowFlags=_arith.Overflow.nsw,
-                out=op.a.type,
+            place="wasm.ods:80:3",
+            replacement=lambda op: ods.let(
+                ods.build(
+                    _arith.CmpiOp,
+                    lhs=ods.build(_arith.MaxsiOp, lhs=op.a, rhs=op.b),
+                    rhs=ods.Constant(-32768),
+                    predicate=_arith.IntPredicate.eq,
+                ),
+                lambda overflows: _lanes._def_poison_if(
+                    overflows,
+                    _formulas._def_resize(
+                        _formulas._def_fraction_product(op.a, op.b), 16, False
+                    ),
+                ),
             ),
         ),
     ],
     "wasm.relaxed.swizzle": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:57:3",
-            replacement=lambda op: ods.build(
-                _arith.SelectOp,
-                condition=_formulas._def_is_negative(op.b),
-                true_value=ods.Constant(0),
-                false_value=_lanes._def_look_up(op.a, op.b),
+            place="wasm.ods:71:3",
+            replacement=lambda op: _lanes._def_poison_if(
+                ods.build(
+                    _arith.CmpiOp,
+                    lhs=op.b,
+                    rhs=ods.Constant(16),
+                    predicate=_arith.IntPredicate.sge,
+                ),
+                _def_swizzled(op.a, op.b),
             ),
         ),
     ],
     "wasm.relaxed.trunc.signed": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:85:3",
-            replacement=lambda op: _lanes._def_padded(
-                ods.build(
-                    _arith.FptosiOp,
-                    in_=op.a,
-                    out=ods.with_elem(op.a.type, _type("i32")),
-                ),
-                4,
-            ),
+            place="wasm.ods:105:58",
+            replacement=lambda op: _def_relaxed_integers(op.a, True),
         ),
     ],
     "wasm.relaxed.trunc.signed.zero": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:85:3",
-            replacement=lambda op: _lanes._def_padded(
-                ods.build(
-                    _arith.FptosiOp,
-                    in_=op.a,
-                    out=ods.with_elem(op.a.type, _type("i32")),
-                ),
-                4,
-            ),
+            place="wasm.ods:105:58",
+            replacement=lambda op: _def_relaxed_integers(op.a, True),
         ),
     ],
     "wasm.relaxed.trunc.unsigned": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:89:3",
-            replacement=lambda op: _lanes._def_padded(
-                ods.build(
-                    _arith.FptouiOp,
-                    in_=op.a,
-                    out=ods.with_elem(op.a.type, _type("i32")),
-                ),
-                4,
-            ),
+            place="wasm.ods:106:62",
+            replacement=lambda op: _def_relaxed_integers(op.a, False),
         ),
     ],
     "wasm.relaxed.trunc.unsigned.zero": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:89:3",
-            replacement=lambda op: _lanes._def_padded(
-                ods.build(
-                    _arith.FptouiOp,
-                    in_=op.a,
-                    out=ods.with_elem(op.a.type, _type("i32")),
-                ),
-                4,
-            ),
+            place="wasm.ods:106:62",
+            replacement=lambda op: _def_relaxed_integers(op.a, False),
         ),
     ],
     "wasm.replace.lane.f16x8": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:52:29",
+            place="wasm.ods:53:29",
             replacement=lambda op: _lanes._def_with(
                 op.a, op.imm, ods.build(_arith.TruncfOp, in_=op.b, out=_type("f16"))
             ),
@@ -386,7 +439,7 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.splat.f16x8": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:50:22",
+            place="wasm.ods:51:22",
             replacement=lambda op: _lanes._def_splat(
                 ods.build(_arith.TruncfOp, in_=op.a, out=_type("f16")), op.result.type
             ),
@@ -395,18 +448,22 @@ _MEANINGS: ods.RulesByRoot = {
     "wasm.swizzle": lambda: [
         ods.Rule(
             "means",
-            place="wasm.ods:43:3",
-            replacement=lambda op: ods.build(
-                _arith.SelectOp,
-                condition=ods.build(
-                    _arith.CmpiOp,
-                    lhs=op.b,
-                    rhs=ods.Constant(16),
-                    predicate=_arith.IntPredicate.ult,
-                ),
-                true_value=_lanes._def_look_up(op.a, op.b),
-                false_value=ods.Constant(0),
-            ),
+            place="wasm.ods:45:18",
+            replacement=lambda op: _def_swizzled(op.a, op.b),
+        ),
+    ],
+    "wasm.trunc.signed": lambda: [
+        ods.Rule(
+            "means",
+            place="wasm.ods:65:23",
+            replacement=lambda op: _def_trapping(op.a, op.T, True),
+        ),
+    ],
+    "wasm.trunc.unsigned": lambda: [
+        ods.Rule(
+            "means",
+            place="wasm.ods:66:25",
+            replacement=lambda op: _def_trapping(op.a, op.T, False),
         ),
     ],
 }
