@@ -34,7 +34,7 @@ from odsgen.generator.runtime.support.python_names import field_name
 MODULES = (
     "arith index math arm_neon complex.complex complex.complex_to_standard llvm.llvm"
     " vector.vector vector.vector_elements vector.vector_shapes vector.vector_reductions"
-).split()
+)
 RUNS = 400
 
 _OPERATORS: dict[type, type] = {
@@ -73,7 +73,10 @@ def _evaluated(node: ast.expr, module: ModuleType) -> Any:
 
 def _shape(op_class: Any) -> object:
     spec = op_class._definition.spec
-    return [[p.name for p in parts] for parts in (spec.operands, spec.attributes, spec.results)]
+    return [
+        [p.name for p in parts]
+        for parts in (spec.operands, spec.attributes, spec.results)
+    ]
 
 
 @cache
@@ -83,7 +86,9 @@ def _alike(op_class: Any) -> list[Any]:
     return [c for c in others if _shape(c) == _shape(op_class) and meanings_of(c)]
 
 
-def _changes(node: Any, module: ModuleType, random: Random) -> Iterator[tuple[str, ast.expr]]:
+def _changes(
+    node: Any, module: ModuleType, random: Random
+) -> Iterator[tuple[str, ast.expr]]:
     """What may stand in the place of one expression."""
 
     def changed(**fields: Any) -> Any:
@@ -96,7 +101,9 @@ def _changes(node: Any, module: ModuleType, random: Random) -> Iterator[tuple[st
             yield "constant", ast.Constant(not value)
         case ast.Constant(int(value) | float(value)):
             yield "constant", ast.Constant(value + 1)
-            yield "constant", ast.Constant(-value if isinstance(value, float) else value - 1)
+            yield "constant", ast.Constant(
+                -value if isinstance(value, float) else value - 1
+            )
         case ast.BinOp() | ast.BoolOp() if type(node.op) in _OPERATORS:
             yield "operator", changed(op=_OPERATORS[type(node.op)]())
             if isinstance(node.op, ast.And):
@@ -109,7 +116,9 @@ def _changes(node: Any, module: ModuleType, random: Random) -> Iterator[tuple[st
             yield "operand", changed(attr="lhs" if name == "rhs" else "rhs")
         case ast.Attribute(owner) if ast.unparse(owner).endswith("Predicate"):
             cases: type[enum.Enum] = _evaluated(owner, module)
-            yield "operator", changed(attr=random.choice([c.name for c in cases if c.name != node.attr]))
+            yield "operator", changed(
+                attr=random.choice([c.name for c in cases if c.name != node.attr])
+            )
         case ast.Call(ast.Attribute(_, "build"), [built]):
             op_class = _evaluated(built, module)
             for other in random.sample(_alike(op_class), min(2, len(_alike(op_class)))):
@@ -130,7 +139,9 @@ def _replaced(node: Any, old: ast.AST, new: ast.AST) -> Any:
     return type(node)(**{k: _replaced(v, old, new) for k, v in ast.iter_fields(node)})
 
 
-def mutants_of(module: ModuleType, context: Context, random: Random) -> Iterator[Mutant]:
+def mutants_of(
+    module: ModuleType, context: Context, random: Random
+) -> Iterator[Mutant]:
     """Each has one change, in the code that a rule's guard or replacement was compiled to."""
     formulas = {
         (node.arg, node.value.lineno): node.value
@@ -138,11 +149,17 @@ def mutants_of(module: ModuleType, context: Context, random: Random) -> Iterator
         if isinstance(node, ast.keyword) and isinstance(node.value, ast.Lambda)
     }
     for claim in claims_of(vars(module), context):
-        if claim.kind != "rule" or not claim.op_class or not meanings_of(claim.op_class):
+        if (
+            claim.kind != "rule"
+            or not claim.op_class
+            or not meanings_of(claim.op_class)
+        ):
             continue
         rule = claim.rule
         if rule.guard:
-            yield Mutant("condition", "no guard", claim._replace(rule=rule._replace(guard=None)))
+            yield Mutant(
+                "condition", "no guard", claim._replace(rule=rule._replace(guard=None))
+            )
         for part in ("guard", "replacement"):
             formula = getattr(rule, part)
             tree = formula and formulas[part, formula.__code__.co_firstlineno]
@@ -173,8 +190,13 @@ def differs(claim: Claim, prover: Prover) -> bool:
 def measure(sample: int | None, seed: int) -> Counter[tuple[str, bool, str]]:
     """By the kind of change, whether the mutant differs, and its verdict."""
     context, random = Context(), Random(seed)
-    modules = (importlib.import_module(f"odsgen.generated.dialects.{m}") for m in MODULES)
-    mutants = [each for module in modules for each in mutants_of(module, context, random)]
+    modules = (
+        importlib.import_module(f"odsgen.generated.dialects.{m}")
+        for m in MODULES.split()
+    )
+    mutants = [
+        each for module in modules for each in mutants_of(module, context, random)
+    ]
     print(f"{len(mutants)} mutants", file=sys.stderr)
     prover = Prover(context, {})
     counts: Counter[tuple[str, bool, str]] = Counter()
@@ -193,7 +215,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     counts = measure(options.sample, options.seed)
-    print("| Change | Mutants | Differ | Of those, refuted | Of those, proven | Refuted besides |")
+    print(
+        "| Change | Mutants | Differ | Of those, refuted | Of those, proven | Refuted besides |"
+    )
     print("|---|--:|--:|--:|--:|--:|")
     for kind in (*sorted({kind for kind, _, _ in counts}), "all"):
         own = [key[1:] for key in counts.elements() if kind in (key[0], "all")]

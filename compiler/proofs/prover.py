@@ -11,8 +11,8 @@ from typing import Any
 from xdsl.ir import Attribute
 
 from odsgen.compiler.ir.context import Context
-from odsgen.compiler.proofs import cases, samples, stand_ins
-from odsgen.compiler.proofs.cases import Cases, Input, Node
+from odsgen.compiler.proofs import samples, stand_ins
+from odsgen.compiler.proofs.cases import Cases, Input, Node, whole_op
 from odsgen.compiler.proofs.claims import Claim
 from odsgen.compiler.proofs.counterexamples import refutation
 from odsgen.compiler.proofs.findings import PROVEN, Finding, worst
@@ -20,6 +20,7 @@ from odsgen.compiler.proofs.paths import START, Path, Route
 from odsgen.compiler.proofs.refinement import Comparison
 from odsgen.compiler.proofs.runs import Runner, environment
 from odsgen.compiler.proofs.solver import BUDGET, Sample, Solver, Undecided
+from odsgen.compiler.proofs.universe import RARE, listed_types, matches_in, universe_of
 from odsgen.generator.runtime.ops.definition import definition_of, meanings_of
 from odsgen.generator.runtime.rewriting.patterns import Match
 from odsgen.generator.runtime.semantics import floats, terms
@@ -72,8 +73,8 @@ class Proof:
             raise NoMeaning("its root is no one op with a meaning")
         context = self._context = prover.context
         self._solver = prover.solver
-        self._pattern = claim.rule.pattern or cases.whole_op(claim.op_class)
-        for part in cases.matches_in(self._pattern):
+        self._pattern = claim.rule.pattern or whole_op(claim.op_class)
+        for part in matches_in(self._pattern):
             if isinstance(part, Match) and not part.definition.constant_attribute:
                 op_class: Any = context.get_op(part.name)
                 if op_class._definition.spec.regions or not meanings_of(
@@ -98,7 +99,7 @@ class Proof:
 
     def cases(self) -> Iterator[tuple[Runner, Node]]:
         """The ops that the rule builds may bring more types."""
-        universe, tried = cases.universe_of(self._pattern), set[Attribute]()
+        universe, tried = universe_of(self._pattern), set[Attribute]()
         while fresh := {*universe} - tried:
             for case in Cases(universe, self._context.get_op).of(self._pattern):
                 used = set(_types_in(case))
@@ -106,10 +107,8 @@ class Proof:
                     has_index = any(types.elem(each) == types.INDEX for each in used)
                     yield from ((each, case) for each in self._runners[: 1 + has_index])
             tried |= fresh
-            more = [
-                t for op in stand_ins.BUILT for t in cases.listed_types(op._definition)
-            ]
-            more += cases.RARE if not self.has_fired and tried >= {*more} else ()
+            more = [t for op in stand_ins.BUILT for t in listed_types(op._definition)]
+            more += RARE if not self.has_fired and tried >= {*more} else ()
             universe = tuple(dict.fromkeys((*universe, *more)))
 
     def _note(self, finding: Finding) -> None:

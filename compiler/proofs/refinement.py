@@ -13,7 +13,13 @@ from odsgen.compiler.proofs.subjects import Subject
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.ops.definition import ParentDialect
 from odsgen.generator.runtime.rewriting.interpreter import Interpreter
-from odsgen.generator.runtime.semantics.lanes import Lane, Lanes, lane_types, scalar_of, spread
+from odsgen.generator.runtime.semantics.lanes import (
+    Lane,
+    Lanes,
+    lane_types,
+    scalar_of,
+    spread,
+)
 from odsgen.generator.runtime.semantics.primitives import Trace, compare_floats
 from odsgen.generator.runtime.semantics.terms import FALSE, Term, any_of
 from odsgen.generator.runtime.types import type_functions as types
@@ -26,7 +32,9 @@ class _Interpreter(Interpreter):
             if isinstance(held := constant_attribute(value), symbolic.Held):
                 numbers = held.data if isinstance(held.data, Varied) else [held.data]
                 element = scalar_of(value.type)
-                self.values[value] = [Lane(symbolic.bits_of(n, element)) for n in numbers]
+                self.values[value] = [
+                    Lane(symbolic.bits_of(n, element)) for n in numbers
+                ]
         return super().value(value)
 
     def traced(self, ops: Sequence[Operation]) -> Trace:
@@ -74,7 +82,10 @@ class Comparison:
         """The flags that allow another result, which only the replacement has."""
         self._ignores_zero_sign = root.licences.get("nsz", FALSE)
         self.is_licensed = any_of(
-            [*inner.licences.values(), *(f for n, f in root.licences.items() if n != "nsz")]
+            [
+                *inner.licences.values(),
+                *(f for n, f in root.licences.items() if n != "nsz"),
+            ]
         )
         """Whether the original's flags allow results that its meaning does not give."""
         self.results = [
@@ -84,7 +95,11 @@ class Comparison:
 
     def faults(self) -> Iterator[Term]:
         """It is wrong where the premises and one of these hold."""
-        yield FALSE if self.new_is_undefined is self.old_is_undefined else self.new_is_undefined
+        yield (
+            FALSE
+            if self.new_is_undefined is self.old_is_undefined
+            else self.new_is_undefined
+        )
         yield any_of(self.gained.values())
         for pair in (pair for result in self.results for pair in result):
             old, new = pair.old.poison, pair.new.poison
@@ -98,7 +113,9 @@ class Comparison:
         is_same = compare_floats("fsame", pair.type, old, new)
         if is_same.value or self._ignores_zero_sign.value == 0:
             return is_same
-        return is_same | self._ignores_zero_sign & compare_floats("fequal", pair.type, old, new)
+        return is_same | self._ignores_zero_sign & compare_floats(
+            "fequal", pair.type, old, new
+        )
 
 
 def _paired(type: Attribute, old: Lanes, new: Lanes) -> list[Pair]:

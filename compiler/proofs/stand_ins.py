@@ -62,7 +62,9 @@ def standing_in() -> Iterator[None]:
     real = {(owner, name): getattr(owner, name) for owner, name in _TABLE}
     for (owner, name), function in _TABLE.items():
         bound = partial(function, real[owner, name])
-        method = partialmethod(lambda *given, call=bound, **named: call(*given, **named))
+        method = partialmethod(
+            lambda *given, call=bound, **named: call(*given, **named)
+        )
         setattr(owner, name, method if isinstance(owner, type) else bound)
     floats.ARITHMETIC.update(_ESTIMATES)
     try:
@@ -122,7 +124,7 @@ def _read(is_signed: bool, value: Any, bits: Any = None) -> Any:
     return (constants.signed if is_signed else constants.unsigned)(value, int(bits))
 
 
-for _name, _function in {
+_ON_SYMBOLS: dict[str, _Function] = {
     "signed": partial(_read, True),
     "unsigned": partial(_read, False),
     "bit_and": partial(symbolic.bitwise, "and"),
@@ -137,7 +139,8 @@ for _name, _function in {
     "is_nan": lambda value: value != value,
     "has_flags": lambda flags, wanted: flags is not None
     and (wanted if isinstance(flags, Flags) else symbolic.plain(wanted)) in flags,
-}.items():
+}
+for _name, _function in _ON_SYMBOLS.items():
     _if_symbolic(_name, _function)
 
 
@@ -147,9 +150,12 @@ def _estimate(function: _Function, *numbers: floats.Exact) -> floats.Exact:
     return floats.decode(floats.encode(found, f64), f64)
 
 
+_APPROXIMATED = (
+    "exp exp2 log log2 log10 sin cos tan asin acos atan sinh cosh tanh pow atan2"
+)
 _ESTIMATES = {
     f"~{name}": partial(_estimate, getattr(numpy, name))
-    for name in "exp exp2 log log2 log10 sin cos tan asin acos atan sinh cosh tanh pow atan2".split()
+    for name in _APPROXIMATED.split()
 }
 """Near enough to show that two approximations are of different functions."""
 
@@ -190,9 +196,13 @@ def _store(real: _Function, attr: Attr, owner: str, value: Any) -> Any:
         width = types.bits(kind.type)
         if isinstance(value, Integer) and not kind.type.name.startswith(("f", "bf")):
             if not -(1 << width - 1) <= value < 1 << width:
-                raise VerifyException(f"{owner} needs `{attr.name}` to be {kind.description}")
+                raise VerifyException(
+                    f"{owner} needs `{attr.name}` to be {kind.description}"
+                )
         return Held(attribute_number(symbolic.bits_of(value, kind.type), kind.type))
-    elif isinstance(value, Integer | Real) and (attr.generic or kind is kinds.ATTRIBUTE):
+    elif isinstance(value, Integer | Real) and (
+        attr.generic or kind is kinds.ATTRIBUTE
+    ):
         return Held(value)
     return real(attr, owner, symbolic.plain(value))
 
@@ -206,7 +216,9 @@ def attribute_number(bits: Any, type: Attribute) -> Any:
 
 
 @_stands_for("constant", owner=OpBuilder)
-def _constant(real: _Function, builder: OpBuilder, value: Any, type: Any, near: Any = None) -> Any:
+def _constant(
+    real: _Function, builder: OpBuilder, value: Any, type: Any, near: Any = None
+) -> Any:
     if not is_symbolic(value):
         return real(builder, value, type, near)
     element = types.elem(type)
@@ -243,7 +255,11 @@ def _about_constant(real: _Function, value: Any) -> Any:
 
 
 def _are_one(first: Any, second: Any) -> bool:
-    if first is not second and isinstance(second, SSAValue) and first.type == second.type:
+    if (
+        first is not second
+        and isinstance(second, SSAValue)
+        and first.type == second.type
+    ):
         names = sorted(filter(None, map(INPUTS.get, (first, second))))
         if len(names) == 2:
             PATH.get().holds("same", *names)
@@ -257,7 +273,9 @@ def _same(real: _Function, left: Any, right: Any) -> Any:
     if isinstance(left, constants.Constant):
         left, right = right, left
     if not isinstance(right, constants.Constant):
-        return _are_one(left, right) if isinstance(left, SSAValue) else real(left, right)
+        return (
+            _are_one(left, right) if isinstance(left, SSAValue) else real(left, right)
+        )
     try:
         found, wanted = ods.value_of(left), right.value
     except Unknown:
@@ -298,7 +316,10 @@ def _bound(real: _Function, value: Any, interface: Any, end: str) -> Any:
 
 @_stands_for("has_one_use")
 def _has_one_use(real: _Function, value: SSAValue) -> bool:
-    name = INPUTS.get(value) or f"{value.owner.name if isinstance(value, OpResult) else ''}"
+    name = (
+        INPUTS.get(value)
+        or f"{value.owner.name if isinstance(value, OpResult) else ''}"
+    )
     return real(value) and not PATH.get().holds("shared", name)
 
 

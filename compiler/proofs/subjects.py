@@ -8,7 +8,8 @@ from typing import Any
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from odsgen.compiler.proofs import stand_ins, symbolic
-from odsgen.compiler.proofs.cases import ANY_VALUE, Input, Node, Result
+from odsgen.compiler.proofs.cases import Input, Node, Result
+from odsgen.compiler.proofs.instances import ANY_VALUE
 from odsgen.compiler.proofs.paths import Abandoned, Path
 from odsgen.compiler.proofs.stand_ins import INPUTS, Argument
 from odsgen.generator.runtime.bases.enums import EnumKind
@@ -70,7 +71,9 @@ class Subject:
                     fields[slot.name] = next(iter(fields[slot.name]), None)
             for attr in spec.attributes:
                 value = instance.attributes[attr.name]
-                fields[attr.name] = self._any(attr, node) if value is ANY_VALUE else value
+                fields[attr.name] = (
+                    self._any(attr, node) if value is ANY_VALUE else value
+                )
             op = node.op_class(**{field_name(name): v for name, v in fields.items()})
             self.block.add_op(op)
             self._ops[id(node)] = op
@@ -83,14 +86,18 @@ class Subject:
             cases: Any = kind.cases
             bits = {str(f): self._path.variable(f"{name}: {f}", 1) for f in cases}
             flags = symbolic.Flags(cases, bits)
-            return flags if any(b.value is None for b in bits.values()) else flags.fixed()
-        type = next(iter(node.instance.types.values()))[0] if attr.generic else kind.type
+            return (
+                flags if any(b.value is None for b in bits.values()) else flags.fixed()
+            )
+        type = (
+            next(iter(node.instance.types.values()))[0] if attr.generic else kind.type
+        )
         bits_ = self._path.variable(name, types.bits(element := types.elem(type)))
         return stand_ins.attribute_number(bits_, element)
 
     def _value(self, source: Input | Result) -> SSAValue:
         if isinstance(source, Result):
-            return self._op(source.node).results[source.index]
+            return self._op(source.node).results[source.number]
         facts = self._path.facts
         names = {source.name}
         for _ in facts:
@@ -122,7 +129,9 @@ class Subject:
         if symbolic.is_symbolic(numbers):
             op = stand_ins.held_constant(numbers, type)
         else:
-            op = import_built_in("arith").ConstantOp(value=make_attribute(numbers, type))
+            op = import_built_in("arith").ConstantOp(
+                value=make_attribute(numbers, type)
+            )
         self.block.add_op(op)
         result: SSAValue = op.results[0]
         return result

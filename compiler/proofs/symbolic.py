@@ -35,19 +35,19 @@ class Symbol:
         return not self == other
 
     def __gt__(self: Any, other: Any) -> bool:
-        return self._is_less(other, self)  # type: ignore[no-any-return]
+        return bool(self._is_less(other, self))
 
     def __lt__(self: Any, other: Any) -> bool:
-        return self._is_less(self, other)  # type: ignore[no-any-return]
+        return bool(self._is_less(self, other))
 
     def __le__(self, other: Any) -> bool:
-        return self < other or self == other
+        return bool(self < other or self == other)
 
     def __ge__(self, other: Any) -> bool:
-        return self > other or self == other
+        return bool(self > other or self == other)
 
-    def __bool__(self) -> bool:
-        return self != 0
+    def __bool__(self: Any) -> bool:
+        return bool(self != 0)
 
 
 def _term(number: Any) -> Term:
@@ -101,7 +101,7 @@ class Integer(Symbol):
             pair = [Real.of(self), Real.of(other)]
             return Real._arithmetic(pair[0], f"f{name}", is_flipped, pair[1])
         spare = min(self.term.width, _term(other).width) if name == "mul" else 1
-        a, b = _alike(*((other, self) if is_flipped else (self, other)), spare)
+        a, b = _alike(self, other, spare)[:: -1 if is_flipped else 1]
         width = max(self.width or 0, getattr(other, "width", None) or 0)
         return Integer(a.apply(name, b), width or None)
 
@@ -141,7 +141,9 @@ class Integer(Symbol):
             places = room
         spare = 0 if name == "ashr" else places if isinstance(places, int) else room
         width = max(_term(value).width + spare, room.bit_length() + 1)
-        return Integer(wrapped(_term(value), width).apply(name, wrapped(_term(places), width)))
+        return Integer(
+            wrapped(_term(value), width).apply(name, wrapped(_term(places), width))
+        )
 
     __lshift__ = partialmethod(_shifted, "shl", False)
     __rlshift__ = partialmethod(_shifted, "shl", True)
@@ -219,7 +221,11 @@ class Real(Symbol):
         if isinstance(number, Integer):
             formats = Formats(None, f64)
             return Real(terms.apply("from_signed", 64, number.term, detail=formats))
-        return number if isinstance(number, Real) else Real(Term(64, float_to_bits(float(number), f64)))
+        return (
+            number
+            if isinstance(number, Real)
+            else Real(Term(64, float_to_bits(float(number), f64)))
+        )
 
     def at(self, type: Any) -> Term:
         if type == self.type:
@@ -228,7 +234,10 @@ class Real(Symbol):
         return terms.apply("convert", type.bitwidth, self.term, detail=formats)
 
     def _arithmetic(self, name: str, is_flipped: bool, other: Any) -> Real:
-        a, b = (Real.of(each).at(f64) for each in ((other, self) if is_flipped else (self, other)))
+        a, b = (
+            Real.of(each).at(f64)
+            for each in ((other, self) if is_flipped else (self, other))
+        )
         return Real(terms.apply(name, 64, a, b, detail=Formats(f64, f64)))
 
     __add__ = __radd__ = partialmethod(_arithmetic, "fadd", False)
@@ -245,21 +254,29 @@ class Real(Symbol):
 
     @staticmethod
     def _is_less(a: Any, b: Any) -> bool:
-        return _decide(compare_floats("fless", f64, Real.of(a).at(f64), Real.of(b).at(f64)))
+        return _decide(
+            compare_floats("fless", f64, Real.of(a).at(f64), Real.of(b).at(f64))
+        )
 
     def __eq__(self, other: Any) -> bool:
         if not isinstance(other, int | float | Integer | Real):
             return False
         if isinstance(other, float) and other and not math.isnan(other):
             return self.is_identical(other)
-        return _decide(compare_floats("fequal", f64, self.at(f64), Real.of(other).at(f64)))
+        return _decide(
+            compare_floats("fequal", f64, self.at(f64), Real.of(other).at(f64))
+        )
 
     def is_identical(self, other: Any) -> bool:
         """As `==`, but the two zeros differ."""
         if isinstance(other, Symbol) or math.isnan(other):
-            return self == other and _decide(self.at(f64).equals(Real.of(other).at(f64)))
+            return self == other and _decide(
+                self.at(f64).equals(Real.of(other).at(f64))
+            )
         bits = float_to_bits(float(other), self.type)
-        return dense.number_of(bits, self.type) == other and _decide(self.term.equals(bits))
+        return dense.number_of(bits, self.type) == other and _decide(
+            self.term.equals(bits)
+        )
 
     def __float__(self) -> float:
         return float(dense.number_of(PATH.get().fix(self.term), self.type))
@@ -326,7 +343,11 @@ def is_symbolic(value: Any) -> bool:
 def number_of(bits: Term, type: Any) -> Any:
     """What `x.value` is for a constant with those bits."""
     if type in Float:
-        return Real(bits, type) if bits.value is None else dense.number_of(bits.value, type)
+        return (
+            Real(bits, type)
+            if bits.value is None
+            else dense.number_of(bits.value, type)
+        )
     if bits.value is not None:
         return Bits.of(bits.value, bits.width, type in Unsigned)
     return Integer(bits.resized(bits.width + (type in Unsigned)), bits.width)

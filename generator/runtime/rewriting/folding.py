@@ -52,7 +52,7 @@ def simplify(
                 return fold, found
         if _is_closed(op, definition) and (known := dialects(op)) is not None:
             if meanings := meanings_of(op, known):
-                fold = _BY_MEANING._replace(place=meanings[0].place)
+                fold = _BY_MEANING._replace(place=str(meanings[0].place))
                 evaluate = partial(_at_both_widths, partial(_constants, known))
                 if (found := attempt(fold, rewriter, evaluate)) is not None:
                     return fold, found

@@ -47,7 +47,7 @@ def encode(number: Exact, type: AnyFloat, mode: str = NEAREST) -> int:
         return nearest
     inner = nearest - (abs(found) > abs(number))
     low, high = (decode(bits, type) or 0 for bits in (inner, inner + 1))
-    is_between = min(low, high) < number < max(low, high)
+    is_between = low < number < high or high < number < low
     if not is_between or type.name in ("f80", "f8E8M0FNU"):
         raise ValueError(f"{number} cannot be rounded to {type}")
     if mode in (NEAREST, "to_nearest_away"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import (
+    AnyFloat,
     ArrayAttr,
     ComplexType,
     DenseIntOrFPElementsAttr,
@@ -99,9 +100,9 @@ def lanes_of(attribute: Any, type: Any) -> Lanes:
         raise NoMeaning(f"{attribute} is not made of numbers")
     if not isinstance(element, dense.Scalar) or not (width := types.bits(element)):
         raise NoMeaning(f"a value of {type} is not made of numbers")
-    is_float = element in Float
-    patterns: Any = (float_to_bits(n, element) if is_float else n for n in numbers)
-    return [Lane(Term(width, bits)) for bits in patterns]
+    if isinstance(element, AnyFloat):
+        numbers = [float_to_bits(number, element) for number in numbers]
+    return [Lane(Term(width, int(bits))) for bits in numbers]
 
 
 def numbers_of(lanes: list[Term], type: Attribute) -> list[dense.Number]:

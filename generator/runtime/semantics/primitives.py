@@ -54,8 +54,8 @@ class Step:
         return types.bits(types.elem(self.result))
 
     def formats(self, mode: object = None) -> Formats:
-        sides = map(types.elem, (self.operands[0], self.result))
-        return Formats(*sides, mode=str(mode or floats.NEAREST))
+        operand, result = map(types.elem, (self.operands[0], self.result))
+        return Formats(operand, result, str(mode or floats.NEAREST))
 
     def poison_if(self, promise: Term, broken: Callable[[], Term]) -> None:
         if promise.value != 0:

@@ -204,7 +204,7 @@ def substitute(ordered: Iterable[Term], values: dict[Term, Term]) -> None:
 
 def any_of(conditions: Iterable[Term]) -> Term:
     found = [each for each in conditions if each.value != 0]
-    return reduce(Term.__or__, found) if found else FALSE
+    return reduce(lambda a, b: a | b, found) if found else FALSE
 
 
 def all_of(conditions: Iterable[Term]) -> Term:
