@@ -51,6 +51,7 @@ LIBRARIES: dict[str, str] = {
     "riscv_cpus": "imported.riscv.riscv_cpus",
     "riscv_features": "imported.riscv.riscv_features",
     "riscv_target": "targets.riscv_target",
+    "scalable": "dialects.meanings.scalable",
     "small_floats": "dialects.small_floats",
     "systemz_cpus": "imported.systemz.systemz_cpus",
     "systemz_features": "imported.systemz.systemz_features",
