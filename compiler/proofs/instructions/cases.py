@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import i1
-from xdsl.ir import Block, Operation
+from xdsl.ir import Attribute, Block, Operation
 
 from odsgen.compiler.backend.probes import instances
 from odsgen.compiler.proofs.instructions.inputs import is_supported
@@ -35,8 +35,12 @@ _SAMPLES = [
 _FROM_OPEN_SETS = 4
 _NUMBERS = (-1, 0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64)
 _MOST_LISTED = 1024
+_MOST_SCALABLE = 8
 _SIGNED_DIVISIONS = (arith.DivsiOp, arith.RemsiOp, arith.FloordivsiOp, arith.CeildivsiOp)
 _DIVISIONS = (*_SIGNED_DIVISIONS, arith.DivuiOp, arith.RemuiOp, arith.CeildivuiOp)
+
+
+Row = dict[str, Any]
 
 
 class Case(NamedTuple):
@@ -61,11 +65,19 @@ def cases_of(
     spec, random = op_class._definition.spec, Random(f"{seed} {op_class.name}")
     choices = list(product(*(instances.members(t, _SAMPLES) for t in spec.generics.values())))
     random.shuffle(choices)
+    overloads = spec.overloads.rows if spec.overloads else [{}]
+    overloads = list(filter(_is_comparable, overloads)) or overloads
+    is_sampled = len(overloads) > _MOST_SCALABLE and any(
+        map(types.scalable, overloads[0].values())
+    )
 
-    def of_row(row: dict[str, Any]) -> list[Case]:
+    def of_row(row: Row) -> list[Case]:
         ends = (lambda a, p, end=end: _immediate(a, p, end) for end in (0, -1))
-        others = [lambda a, p: _immediate(a, p, random.getrandbits(32))] * 8 * spread
-        pickers = [*ends, *others] if spec.attributes else [*ends]
+        others = [lambda a, p: _immediate(a, p, random.getrandbits(32))] * 16
+        if is_sampled:
+            found = map(case_of, instances.of_row(op_class, row, others))
+            return list(islice(filter(None, found), 1 + spread // 4))
+        pickers = [*ends, *others * spread] if spec.attributes else [*ends]
         found = map(case_of, instances.of_row(op_class, row, pickers))
         return list(islice(filter(None, found), 2 + spread))
 
@@ -77,10 +89,25 @@ def cases_of(
                 raise
             return None
 
-    for row in spec.overloads.rows if spec.overloads else [{}]:
+    for row in _thinned(overloads, random) if is_sampled else overloads:
         rows = ({**row, **dict(zip(spec.generics, c, strict=True))} for c in choices)
         for cases in islice(filter(None, map(of_row, rows)), _FROM_OPEN_SETS):
             yield from cases
+
+
+def _is_comparable(row: Row) -> bool:
+    return all(is_supported(t) for t in row.values() if isinstance(t, Attribute))
+
+
+def _thinned(rows: Sequence[Row], random: Random) -> Sequence[Row]:
+    """One for each choice of element types. Long vectors are slow, so they are chosen seldom."""
+
+    def rarity(row: Row) -> float:
+        lanes = (types.lanes(type) for type in row.values() if type in Vector)
+        return random.expovariate(1) * max(4, *lanes) ** 2
+
+    ordered = sorted(rows, key=rarity, reverse=True)
+    return list({tuple(map(types.elem, r.values())): r for r in ordered}.values())
 
 
 def _immediate(attr: Attr, parts: Parts, number: int) -> Any:

@@ -30,6 +30,10 @@ from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import Vector
 
 _BATCH = 32
+# Only the overloads on `bf16` need these. They are left out, so that the others count.
+_BEYOND_QEMU = {"aarch64.sve_b16b16", "riscv.zvfbfmin"}
+# A scalable meaning runs beside its instruction, and may need wider lanes than that does.
+_ALL_LANES = {"aarch64": ("aarch64.sve2",), "riscv": ("riscv.v",)}
 
 
 def compare_with_instruction(op_class: Any, dialects: Dialects = None) -> Finding:
@@ -68,13 +72,20 @@ class _Comparison:
         self._context = context_of(dialects)
         self._host = Target("host")
         self._emulated_on = emulated_on
+        self._alike: dict[Any, Target] = {}
         self._waiting: dict[tuple[Any, ...], list[Case]] = {}
 
     def add(self, op_class: Any, spread: int, seed: int) -> None:
         cases: list[tuple[Case, Target]] = []
+        left_out: list[NoMeaning] = []
         try:
             for case in cases_of(op_class, self._context.dialects, spread, seed):
-                cases.append((case, self._targets(case)[0]))
+                try:
+                    cases.append((case, self._targets(case)[0]))
+                except NoMeaning as fault:
+                    left_out.append(fault)
+            if left_out and not cases:
+                raise left_out[0]
             if not cases:
                 raise NoMeaning(
                     "its meaning applies at none of the types that were tried"
@@ -83,6 +94,7 @@ class _Comparison:
             self.findings[op_class] = Finding("unknown", str(fault))
             return
         tried = f"{plural(len(cases), 'case')} on {inputs.ROWS:,} inputs each"
+        tried += f"; {len(left_out)} more cannot be executed here" * bool(left_out)
         self.findings[op_class] = Finding(
             "tested", f"the instruction agrees in {tried}"
         )
@@ -92,7 +104,10 @@ class _Comparison:
                 return
             # The rows on which one is undefined are taken from the table, so it runs alone.
             alone = id(case) if case.may_be_undefined else None
-            key = target, programs.is_scalable_block(case.instruction), alone
+            # Targets with the same features are one, so that their cases share a program.
+            machine = target.get("triple"), target.get("features")
+            target = self._alike.setdefault(machine, target)
+            key = target, programs.is_scalable_block(case.meaning), alone
             self._waiting.setdefault(key, []).append(case)
             if len(self._waiting[key]) == _BATCH:
                 self._run(self._waiting.pop(key), target)
@@ -102,10 +117,13 @@ class _Comparison:
             self._run(cases, target)
 
     def _targets(self, case: Case) -> list[Target]:
-        """Each has no more features than the op requires."""
+        """Each has no more features than the op requires, and a scalable meaning."""
         if () in (needs := case.op._definition.needs(case.op)):
             return [self._host]
-        if found := list(filter(_runs_here, map(target_with, alternatives(case.op)))):
+        usable = (f for f in alternatives(case.op) if _BEYOND_QEMU.isdisjoint(f))
+        if programs.is_scalable_block(case.meaning):
+            usable = (f + _ALL_LANES.get(f[0].partition(".")[0], ()) for f in usable)
+        if found := list(filter(_runs_here, map(target_with, usable))):
             return found
         raise NoMeaning(f"it cannot be executed here, as it requires {describe(needs)}")
 
@@ -133,7 +151,7 @@ class _Comparison:
         self, cases: Sequence[Case], target: Target
     ) -> Iterator[tuple[Case, Finding]]:
         layout = _Layout(cases)
-        is_scalable = programs.is_scalable_block(cases[0].instruction)
+        is_scalable = programs.is_scalable_block(cases[0].meaning)
         emulator = target if is_scalable else self._emulated_on or self._host
         table = given = layout.table()
         if has_poison := any(case.has_poison for case in cases):

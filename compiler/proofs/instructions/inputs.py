@@ -16,7 +16,8 @@ from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import Float, Int, Vector
 
 ROWS = 10_000
-VSCALE = 2
+VSCALE = 4
+"""A row has room for scalable vectors of this length. Shorter ones leave the end unused."""
 
 _FLOATS: dict[Any, int] = {
     types.scalar_named(name): exponent

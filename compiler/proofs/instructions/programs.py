@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from xdsl.dialects.builtin import FunctionType, IntegerType, i8
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
+from odsgen.compiler.execution.emulators import possible_vscales
 from odsgen.compiler.execution.scalars import Array
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
@@ -16,7 +18,7 @@ from odsgen.compiler.program import Program
 from odsgen.compiler.proofs.instructions import webassembly
 from odsgen.compiler.proofs.instructions.inputs import VSCALE, lane_size
 from odsgen.compiler.target import Target
-from odsgen.generated import arith, func, llvm, scf
+from odsgen.generated import arith, func, llvm, scf, vector
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.files import text_source
 from odsgen.generator.runtime.types import type_functions as types
@@ -62,18 +64,22 @@ def run(
         code = Program(module, env, level, as_written=True).object_code()
         return webassembly.sweep(code, table)
     program = Program(module, env, level, ["sweep"], as_written=True)
-    program.signatures["sweep"] = program.signatures["sweep"]._replace(
-        reports_arrays=True
-    )
-    is_scalable = any(map(is_scalable_block, (step.block for step in steps)))
-    report = program.run("sweep", [table], VSCALE if is_scalable else None)
-    after: Array = report["buffers"][0].view(table.dtype)
+    program.signatures["sweep"] = program.signatures["sweep"]._replace(reports_arrays=True)
+    # The rows take turns at two lengths of scalable vectors.
+    possible = possible_vscales(target)
+    vscales = [possible[0], VSCALE] if possible else [None]
+    after = np.empty_like(table)
+    for first, vscale in enumerate(vscales):
+        rows = np.s_[first :: len(vscales)]
+        report = program.run("sweep", [table[rows].copy()], vscale)
+        after[rows] = report["buffers"][0].view(table.dtype)
     return after
 
 
 def is_scalable_block(block: Block) -> bool:
     values = (*block.args, *(value for op in block.ops for value in op.results))
-    return any(types.scalable(value.type) for value in values)
+    counts_lanes = any(isinstance(op, vector.VscaleOp) for op in block.ops)
+    return counts_lanes or any(types.scalable(value.type) for value in values)
 
 
 def _as_stored(type: Attribute) -> Attribute:
