@@ -104,9 +104,6 @@ class _Comparison:
                 return
             # The rows on which one is undefined are taken from the table, so it runs alone.
             alone = id(case) if case.may_be_undefined else None
-            # Targets with the same features are one, so that their cases share a program.
-            machine = target.get("triple"), target.get("features")
-            target = self._alike.setdefault(machine, target)
             key = target, programs.is_scalable_block(case.meaning), alone
             self._waiting.setdefault(key, []).append(case)
             if len(self._waiting[key]) == _BATCH:
@@ -117,14 +114,18 @@ class _Comparison:
             self._run(cases, target)
 
     def _targets(self, case: Case) -> list[Target]:
-        """Each has no more features than the op requires, and a scalable meaning."""
+        """Each has only the features that the op requires, or its scalable meaning."""
         if () in (needs := case.op._definition.needs(case.op)):
             return [self._host]
         usable = (f for f in alternatives(case.op) if _BEYOND_QEMU.isdisjoint(f))
         if programs.is_scalable_block(case.meaning):
             usable = (f + _ALL_LANES.get(f[0].partition(".")[0], ()) for f in usable)
         if found := list(filter(_runs_here, map(target_with, usable))):
-            return found
+            # Those with the same features are one, so that their cases share a program.
+            return [
+                self._alike.setdefault((t.get("triple"), t.get("features")), t)
+                for t in found
+            ]
         raise NoMeaning(f"it cannot be executed here, as it requires {describe(needs)}")
 
     def _record(self, case: Case, finding: Finding) -> None:

@@ -64,10 +64,16 @@ def _floats(type: Any, random: Random) -> list[int]:
     infinity, nan = bits(math.inf, math.nan)
     sizes = [0, *bits(1.0), infinity, nan, 1, normal - 1, normal, infinity - 1]
     sizes += [infinity + 1, *bits(*(n / 2 for n in range(1, 12)))]
-    powers = bits(*(2.0**n for n in (-24, -14, -1, 0, 7, 8, 15, 16, 23, 31, 32, 52, 63, 64)))
+    powers = bits(
+        *(2.0**n for n in (-24, -14, -1, 0, 7, 8, 15, 16, 23, 31, 32, 52, 63, 64))
+    )
     sizes += [each + step for each in powers for step in (-1, 0, 1)]
-    sizes += bits(*(random.random() * 2.0 ** random.randint(-4, 12) for _ in range(400)))
-    sizes += bits(*(random.random() * 2.0 ** random.randint(-30, 66) for _ in range(200)))
+    sizes += bits(
+        *(random.random() * 2.0 ** random.randint(-4, 12) for _ in range(400))
+    )
+    sizes += bits(
+        *(random.random() * 2.0 ** random.randint(-30, 66) for _ in range(200))
+    )
     return [size | negative for size in sizes for negative in (0, sign)]
 
 

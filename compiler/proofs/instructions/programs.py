@@ -64,7 +64,9 @@ def run(
         code = Program(module, env, level, as_written=True).object_code()
         return webassembly.sweep(code, table)
     program = Program(module, env, level, ["sweep"], as_written=True)
-    program.signatures["sweep"] = program.signatures["sweep"]._replace(reports_arrays=True)
+    program.signatures["sweep"] = program.signatures["sweep"]._replace(
+        reports_arrays=True
+    )
     # The rows take turns at two lengths of scalable vectors.
     possible = possible_vscales(target)
     vscales = [possible[0], VSCALE] if possible else [None]

@@ -102,7 +102,7 @@ def _def_sm4_step(
     byte: ods.Anything,
     rotations: ods.Anything,
 ) -> ods.Anything:
-    """`a`, with what one byte of `b` adds to a round of SM4."""
+    """`a`, with what one byte of `b` adds to a round of SM4, whose words are big-endian."""
     return ods.let(
         _lanes._def_at(
             _crypto._def_substituted(
@@ -111,14 +111,14 @@ def _def_sm4_step(
             ),
             0,
         ),
-        lambda found: ods.build(
-            _arith.XoriOp,
-            lhs=a,
-            rhs=_crypto._def_mixed(
-                _formulas._def_shift_up(
-                    _formulas._def_resize(found, 32, False), 8 * byte
-                ),
-                rotations,
+        lambda found: ods.let(
+            _formulas._def_shift_up(
+                _formulas._def_resize(found, 32, False), 24 - 8 * byte
+            ),
+            lambda word: ods.build(
+                _arith.XoriOp,
+                lhs=a,
+                rhs=_formulas._def_reverse(_crypto._def_mixed(word, rotations), 8),
             ),
         ),
     )
@@ -339,7 +339,7 @@ _MEANINGS: ods.RulesByRoot = {
     "riscv.sm4ed": lambda: [
         ods.Rule(
             "means",
-            place="riscv_scalars.ods:90:16",
+            place="riscv_scalars.ods:91:16",
             replacement=lambda op: _def_sm4_step(
                 op.a, op.b, op.imm, (0, 2, 10, 18, 24)
             ),
@@ -348,7 +348,7 @@ _MEANINGS: ods.RulesByRoot = {
     "riscv.sm4ks": lambda: [
         ods.Rule(
             "means",
-            place="riscv_scalars.ods:91:16",
+            place="riscv_scalars.ods:92:16",
             replacement=lambda op: _def_sm4_step(op.a, op.b, op.imm, (0, 13, 23)),
         ),
     ],
