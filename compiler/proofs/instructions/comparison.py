@@ -30,8 +30,8 @@ from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import Vector
 
 _BATCH = 32
-# Only the overloads on `bf16` need these. They are left out, so that the others count.
-_BEYOND_QEMU = {"aarch64.sve_b16b16", "riscv.zvfbfmin"}
+# Only the overloads on 16-bit floats need these. They are left out, so that the others count.
+_NOT_EMULATED = {"aarch64.sve_b16b16", "riscv.zvfbfmin", "wasm.fp16"}
 # A scalable meaning runs beside its instruction, and may need wider lanes than that does.
 _ALL_LANES = {"aarch64": ("aarch64.sve2",), "riscv": ("riscv.v",)}
 
@@ -117,7 +117,7 @@ class _Comparison:
         """Each has only the features that the op requires, or its scalable meaning."""
         if () in (needs := case.op._definition.needs(case.op)):
             return [self._host]
-        usable = (f for f in alternatives(case.op) if _BEYOND_QEMU.isdisjoint(f))
+        usable = (f for f in alternatives(case.op) if _NOT_EMULATED.isdisjoint(f))
         if programs.is_scalable_block(case.meaning):
             usable = (f + _ALL_LANES.get(f[0].partition(".")[0], ()) for f in usable)
         if found := list(filter(_runs_here, map(target_with, usable))):
