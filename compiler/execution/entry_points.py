@@ -26,7 +26,7 @@ from odsgen.compiler.lowering.descriptors import MARK, descriptor_bytes
 from odsgen.compiler.lowering.functions import BARE, own_machine
 from odsgen.compiler.lowering.row_loops.buffers import is_tall
 from odsgen.compiler.lowering.unrolling import positions, row_of
-from odsgen.compiler.passes.bufferization.marks import tensor_positions
+from odsgen.compiler.passes.bufferization.marks import is_buffer, tensor_positions
 from odsgen.generated import arith, func, llvm, memref, vector
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.locations import place_of
@@ -54,9 +54,11 @@ def signature_of(
     }
     noalias = frozenset(at for at, own in said.items() if "llvm.noalias" in own)
     name, place = function.sym_name, place_of(function)
-    tensors = tensor_positions(function.arg_attrs) | {
+    marked = tensor_positions(function.arg_attrs) | {
         len(inputs) + at for at in tensor_positions(function.res_attrs)
     }
+    # An `llvm.func` keeps the marks, on the fields of what were memrefs.
+    tensors = frozenset(at for at in marked if is_buffer((*inputs, *outputs)[at]))
     return Signature(
         name,
         inputs,

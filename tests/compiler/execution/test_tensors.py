@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from odsgen.dialects.pipeline import compile
+from odsgen.dialects.pipeline import compile, parse, run_passes
 from tests.support.commands import odsgen
 
 TEXT = """
@@ -97,3 +97,13 @@ def test_a_header_says_that_they_are_only_read():
     header = odsgen("compile", "-", "--emit=header", input=TEXT).output
     assert "const int8_t *a_aligned," in header
     assert "_mlir_ciface_negate(" in header and "odsgen_memref_2d_i32 *result" in header
+
+
+def test_once_lowered_to_an_llvm_func_it_takes_the_fields():
+    module = parse("""func.func @f(%t: tensor<?xi32>, %at: index) -> i32 {
+      %x = tensor.extract %t[%at] : tensor<?xi32>
+      return %x : i32
+    }""")
+    run_passes(module, "lower-tensors,convert-func-to-llvm")
+    array = np.int32([5, 6, 7])
+    assert compile(module, level=0).f(array, array, 0, 3, 1, 2) == 7
