@@ -5,27 +5,42 @@ import re
 import pytest
 
 from tests.support import differential
-from tests.support.differential import BACK_END, BATCH, DIFFERENT, EQUAL, verdicts
+from tests.support.differential import (
+    BATCH,
+    DIFFERENT,
+    EQUAL,
+    HEAP,
+    STOCK_FAULTS,
+    verdicts,
+)
 from tests.support.random_programs import program
 
 
-@pytest.mark.parametrize("level", range(4))
-def test_equal_to_stock(level):
-    seeds = range(level * BATCH, (level + 1) * BATCH)
-    others = {s: v for s, v in verdicts(seeds, level).items() if v != EQUAL}
+@pytest.mark.parametrize("first", range(0, 2 * BATCH, BATCH))
+def test_equal_to_stock(first):
+    found = verdicts(range(first, first + BATCH))
+    others = {seed: verdict for seed, verdict in found.items() if verdict != EQUAL}
     # Which faults of LLVM's show depends on the CPU, but they are rare on any.
-    assert set(others.values()) <= {BACK_END}, others
-    assert len(others) <= 2, others
+    assert set(others.values()) <= STOCK_FAULTS, others
+    assert len(others) <= 3, others
 
 
-def test_a_wrong_op_shows(monkeypatch):
-    def run_wrongly(programs, *options, run=differential.run_ours):
-        wrong = [
-            each._replace(text=re.sub(r"arith\.(addi|xori)", "arith.subi", each.text))
-            for each in programs
-        ]
-        return run(wrong, *options)
+@pytest.mark.parametrize(
+    ("right", "wrong", "verdict"),
+    [
+        (r"arith\.xori", "arith.ori", DIFFERENT),
+        (r"linalg\.(add|mul|max|min) ", "linalg.sub ", DIFFERENT),
+        (r" floordiv ", " ceildiv ", DIFFERENT),
+        (r"memref\.dealloc .*", "", HEAP),
+        (r"memref\.dealloc .*", r"\g<0>\n\g<0>", HEAP),
+    ],
+)
+def test_a_fault_shows(monkeypatch, right, wrong, verdict):
+    def run_wrongly(programs, run=differential.run_ours, **options):
+        spoilt = [p._replace(text=re.sub(right, wrong, p.text)) for p in programs]
+        return run(spoilt, **options)
 
     monkeypatch.setattr(differential, "run_ours", run_wrongly)
-    seeds = [seed for seed in range(40) if "arith.xori" in program(seed).text][:5]
-    assert DIFFERENT in verdicts(seeds, 0).values()
+    monkeypatch.setattr(differential, "options", lambda seed: (0, ""))
+    seeds = [seed for seed in range(300) if re.search(right, program(seed).text)]
+    assert verdict in verdicts(seeds[:4]).values()

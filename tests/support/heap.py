@@ -14,9 +14,12 @@ class Heap:
     def __init__(self, monkeypatch):
         self.live, self.freed, self.faults = {}, [], []
         self.allocations = self.peak = 0
+        size, pointer = ctypes.c_size_t, ctypes.c_void_p
         self._functions = {
-            "malloc": ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)(self._malloc),
-            "free": ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._free),
+            "malloc": ctypes.CFUNCTYPE(pointer, size)(self._malloc),
+            "calloc": ctypes.CFUNCTYPE(pointer, size, size)(self._calloc),
+            "aligned_alloc": ctypes.CFUNCTYPE(pointer, size, size)(self._aligned_alloc),
+            "free": ctypes.CFUNCTYPE(None, pointer)(self._free),
         }
         usual = linking.host_address
 
@@ -35,6 +38,15 @@ class Heap:
         self.allocations += 1
         self.peak = max(self.peak, len(self.live))
         return ctypes.addressof(block)
+
+    def _calloc(self, count, size):
+        """LLVM makes this of a `malloc` whose block is then zeroed."""
+        return ctypes.memset(self._malloc(count * size), 0, count * size)
+
+    def _aligned_alloc(self, alignment, size):
+        block = self.live.pop(start := self._malloc(size + alignment))
+        self.live[address := start + -start % alignment] = block
+        return address
 
     def _free(self, address):
         if (block := self.live.pop(address, None)) is None:

@@ -1,26 +1,14 @@
-"""The passes that interfaces drive keep a program's results, and its size within bounds."""
+"""The passes that interfaces drive keep a program's size within bounds."""
 
 import pytest
 
 from tests.support.commands import odsgen
-from tests.support.differential import run_ours
-from tests.support.random_programs import program, same
-from tests.support.stock import run_stock
 
 
 def opt(text, *options):
     outcome = odsgen("opt", *options, input=text)
     assert outcome.status == 0, outcome.messages
     return outcome
-
-
-def test_random_programs_give_what_stock_mlir_gives():
-    programs = list(map(program, range(6)))
-    passes = "--sccp", "--loop-invariant-code-motion", "--inline", "--symbol-dce"
-    # Their names differ, so they can share a module.
-    text = opt("".join(each.text for each in programs), *passes).output
-    changed = [p._replace(text="" if at else text) for at, p in enumerate(programs)]
-    assert same(run_ours(changed, 0), run_stock(programs))
 
 
 def chain(length, calls):

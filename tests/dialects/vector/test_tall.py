@@ -1,5 +1,7 @@
 """Vectors of many rows, which are lowered to loops."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from odsgen.compiler.lowering.row_loops import buffers
 from odsgen.dialects.pipeline import Error, Target, compile
 from tests.support import differential
 from tests.support.commands import pipeline
+from tests.support.random_programs import program
 
 KERNELS = """
 !v = vector<SHAPExi32>
@@ -105,7 +108,9 @@ def test_rows_that_only_change_places():
 
 def test_random_programs_equal_stock_with_a_loop_for_every_few_rows(monkeypatch):
     monkeypatch.setattr(buffers, "MOST_UNROLLED_ROWS", 1)
-    assert set(differential.verdicts(range(8), 1).values()) == {differential.EQUAL}
+    seeds = [n for n in range(50) if re.search(r"vector<[2-9]x\d", program(n).text)]
+    assert len(seeds) >= 5
+    assert set(differential.verdicts(seeds).values()) == {differential.EQUAL}
 
 
 DOUBLES = """

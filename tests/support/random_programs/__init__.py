@@ -5,10 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tests.support.random_programs import arithmetic, control, memory, vectors
+from tests.support.random_programs import (
+    affine,
+    arithmetic,
+    control,
+    linalg,
+    memory,
+    tensors,
+    transfers,
+    vectors,
+)
 from tests.support.random_programs.function import Function, Module
 
-_RECIPES = arithmetic.RECIPES | memory.RECIPES | vectors.RECIPES | control.RECIPES
+# A program draws on a few groups of recipes, so that even a small one combines them.
+# Each theme has its rate of tensors, its usual number of ops, and its groups' weights.
+_THEMES = [
+    (0, 18, {arithmetic: 3, memory: 1, vectors: 2, control: 1}),
+    (0, 12, {arithmetic: 2, memory: 1, control: 3}),
+    (0, 9, {arithmetic: 1, memory: 1, affine: 4, control: 1}),
+    (0, 6, {memory: 2, vectors: 2, transfers: 4, linalg: 3}),
+    (0.8, 6, {tensors: 4, control: 2}),
+    (0.8, 5, {tensors: 4, linalg: 4, transfers: 2, control: 1, affine: 0.5}),
+]
 
 
 class Program(NamedTuple):
@@ -25,9 +43,15 @@ class Program(NamedTuple):
 def program(seed):
     """The programs of different seeds can share a module."""
     rng = random.Random(seed)
-    module = Module(f"program{seed}", rng, _RECIPES)
+    tensor_rate, size, groups = rng.choice(_THEMES)
+    size *= rng.choice([0.5] * 6 + [1] * 13 + [3])
+    recipes = {
+        recipe: share * weight / sum(group.RECIPES.values())
+        for group, share in groups.items()
+        for recipe, weight in group.RECIPES.items()
+    }
+    module = Module(f"program{seed}", rng, recipes, tensor_rate)
     main = Function(module, is_public=True)
-    size = rng.randint(40, 70)
     with main.scope():
         while module.ops + main.ops_owed() < size:
             main.grow(1)

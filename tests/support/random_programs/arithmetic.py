@@ -58,6 +58,19 @@ def small_whole(f, type, bits):
     return f.cast("sitofp", f.arith("shrsi", wide, 8 - bits), type.elem)
 
 
+def combined(f, elem, first, *others):
+    """A scalar that depends on all these and their order, by ops with no effect."""
+    result = f.converted(first, elem)
+    names = (
+        ["subf", "addf", "mulf"] if is_float(result.type) else ["subi", "xori", "addi"]
+    )
+    for other in others:
+        if other.type.elem == "index":
+            result = f.arith("mulf" if is_float(result.type) else "muli", result, 7)
+        result = f.arith(f.rng.choice(names), result, f.converted(other, elem))
+    return result
+
+
 def integer_binary(f):
     return f.arith(f.rng.choice(_WRAPPING + _EXTREMES), *_operands(f, is_integer))
 

@@ -1,24 +1,26 @@
 """Recipes for `scf`, `cf` and `func`. Every loop ends within a few turns."""
 
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import wraps
 
+from tests.support.random_programs.arithmetic import combined
 from tests.support.random_programs.function import Function
 from tests.support.random_programs.memory import any_buffer
 from tests.support.random_programs.values import (
     BOOL,
     INDEX,
+    Tensor,
     Type,
     declared,
     listed,
+    typed,
     types_of,
 )
 
 _DEEPEST = 3
 
 
-def _nests(recipe):
+def nests(recipe):
     @wraps(recipe)
     def within_depth(f):
         return recipe(f) if f.depth <= _DEEPEST else None
@@ -31,110 +33,136 @@ def _makes_blocks(recipe):
     def outside_regions(f):
         return None if f.regions else recipe(f)
 
-    return _nests(outside_regions)
+    return nests(outside_regions)
 
 
-def _carried(f, least=0):
-    return [f.any_value() for _ in range(f.rng.choice([least, 1, 1, 2]))]
+def passed_values(f, least=0, tensors=True):
+    rate = f.module.tensor_rate * tensors
+    count = f.rng.choice([least, 1, 1, 2])
+    return [f.any_tensor() if f.chance(rate) else f.any_value() for _ in range(count)]
 
 
-def _result_types(f):
-    return [f.random_type() for _ in range(f.rng.choice([0, 1, 1, 2]))]
+def passed_types(f):
+    return [
+        f.any_tensor().type if f.chance(f.module.tensor_rate) else f.random_type()
+        for _ in range(f.rng.choice([0, 1, 1, 2]))
+    ]
 
 
-def _renamed(f, values):
+def renamed(f, values):
     return [f.named(value.type) for value in values]
 
 
 def _typed(values):
-    return f" {listed(values)} : {types_of(values)}" if values else ""
+    return f" {typed(values)}" if values else ""
 
 
-def _arrow(types):
+def arrow(types):
     return f" -> ({listed(types)})" if types else ""
 
 
 def _body(f, types, *arguments):
     """Some ops in a scope of their own, and values of the types to leave it with."""
     with f.scope(*arguments):
-        f.grow(f.rng.choice([1, 1, 2]))
+        f.grow(f.rng.choice([1, 1, 1, 1, 2]))
         return [f.value(type) for type in types]
 
 
-@contextmanager
-def _region(f, closing="}"):
-    f.regions += 1
-    yield
-    f.regions -= 1
-    f.line(closing)
+def yielding(f, types, *arguments, closing="}", dialect="scf"):
+    with f.region(closing=closing):
+        f.line(f"{dialect}.yield{_typed(_body(f, types, *arguments))}")
 
 
-def _yielding(f, types, *arguments, closing="}"):
-    with _region(f, closing):
-        f.line(f"scf.yield{_typed(_body(f, types, *arguments))}")
-
-
-def _initialised(arguments, values):
+def initialised(arguments, values):
     return listed(f"{a} = {v}" for a, v in zip(arguments, values, strict=True))
 
 
-@_nests
+@nests
 def for_loop(f):
-    initial = _carried(f)
-    carried, types = _renamed(f, initial), [value.type for value in initial]
+    initial = passed_values(f)
+    carried, types = renamed(f, initial), [value.type for value in initial]
     counter = f.named(f.rng.choice([INDEX, INDEX, Type("i32"), Type("i64")]))
     start = f.constant(counter.type, f.rng.choice([0, 0, 1, -2]))
     end = f.converted(f.position(6), counter.type.elem)
     step = f.constant(counter.type, f.rng.choice([1, 1, 2, 3]))
     text = f"scf.for {counter} = {start} to {end} step {step}"
     if initial:
-        text += f" iter_args({_initialised(carried, initial)}){_arrow(types)}"
+        text += f" iter_args({initialised(carried, initial)}){arrow(types)}"
     text += "" if counter.type == INDEX else f" : {counter.type}"
     results = f.do(text + " {", *types)
-    _yielding(f, types, counter, *carried)
+    yielding(f, types, counter, *carried)
     return results
 
 
-@_nests
+@nests
 def conditional(f):
-    types = _result_types(f)
-    results = f.do(f"scf.if {f.value(BOOL)}{_arrow(types)} {{", *types)
+    types = passed_types(f)
+    results = f.do(f"scf.if {f.value(BOOL)}{arrow(types)} {{", *types)
     if types or f.chance(0.5):
-        _yielding(f, types, closing="} else {")
-    _yielding(f, types)
+        yielding(f, types, closing="} else {")
+    yielding(f, types)
     return results
 
 
-@_nests
+@nests
 def while_loop(f):
-    initial = [f.position(4), *_carried(f)]
-    before = _renamed(f, initial)
+    initial = [f.position(4), *passed_values(f)]
+    before = renamed(f, initial)
     # The two regions need not carry the same types.
-    after = [f.named(type) for type in [INDEX, *_result_types(f)]]
+    after = [f.named(type) for type in [INDEX, *passed_types(f)]]
     types = [value.type for value in after]
     signature = f"({types_of(initial)}) -> ({listed(types)})"
-    text = f"scf.while ({_initialised(before, initial)}) : {signature} {{"
+    text = f"scf.while ({initialised(before, initial)}) : {signature} {{"
     results = f.do(text, *types)
-    with _region(f, "} do {"):
+    with f.region(closing="} do {"):
         passed = [before[0], *_body(f, types[1:], *before[1:])]
         f.line(f"scf.condition({f.compare('sgt', before[0], 0)}){_typed(passed)}")
-    f.line(f"{_label(f)}({declared(after)}):")
-    with _region(f):
+    with f.region(*after):
         again = _body(f, [value.type for value in initial[1:]], *after[1:])
         f.line(f"scf.yield{_typed([f.arith('subi', after[0], 1), *again])}")
     return results
 
 
-@_nests
+@nests
 def index_switch(f):
-    types = _result_types(f)
+    types = passed_types(f)
     arrow = f" -> {listed(types)}" if types else ""
     results = f.do(f"scf.index_switch {f.position(4)}{arrow}", *types)
     for case in f.rng.sample(range(4), f.rng.choice([0, 1, 2, 2])):
         f.line(f"case {case} {{")
-        _yielding(f, types)
+        yielding(f, types)
     f.line("default {")
-    _yielding(f, types)
+    yielding(f, types)
+    return results
+
+
+def parallel_loop(f):
+    """Each turn writes an element of its own, and adds to an integer."""
+    if not f.is_public:
+        return None
+    buffer = f.argument(f.module.stored, f.random_sizes(f.rng.choice([1, 2])))
+    outer, total = f.value(Type(buffer.elem)), f.value(Type(f.module.elements[0]))
+    at = [f.named(INDEX) for _ in buffer.sizes]
+    starts, steps = ([f.rng.choice([n, n, n + 1]) for _ in at] for n in (0, 1))
+    starts, ends, steps = (
+        listed(map(f.hidden, n)) for n in (starts, buffer.sizes, steps)
+    )
+    head = f"({listed(at)}) = ({starts}) to ({ends}) step ({steps})"
+    is_reducing = f.chance(0.6)
+    if is_reducing:
+        results = f.do(
+            f"scf.parallel {head} init ({total}) -> {total.type} {{", total.type
+        )
+    else:
+        results = f.do(f"scf.forall {head} {{")
+    with f.region():
+        element = combined(f, buffer.elem, outer, *at)
+        f.do(f"memref.store {element}, {buffer}[{listed(at)}] : {buffer.type}")
+        if is_reducing:
+            f.line(f"scf.reduce({typed([combined(f, total.type.elem, *at)])}) {{")
+            with f.region(*(pair := renamed(f, [total, total]))):
+                name = f.rng.choice(["addi", "muli", "xori", "maxsi"])
+                f.line(f"scf.reduce.return {typed([f.arith(name, *pair)])}")
     return results
 
 
@@ -152,10 +180,12 @@ def _start_block(f, label, types):
     return arguments
 
 
-def _branch(f, edges, terminator):
+def _branch(f, edges, terminator, tensors=True):
     """Each edge leads to a block of its own, or straight to where they all meet."""
-    join, types = _label(f), [value.type for value in _carried(f, least=1)]
-    arms = {_label(f): _carried(f) for _ in range(f.rng.randint(0, edges))}
+    join, types = _label(f), [value.type for value in passed_values(f, 1, tensors)]
+    # Stock MLIR mistypes tensors on two edges to one block.
+    count = f.rng.randint(any(isinstance(type, Tensor) for type in types), edges)
+    arms = {_label(f): passed_values(f, 0, tensors) for _ in range(count)}
     targets = [_edge(label, values) for label, values in arms.items()]
     while len(targets) < edges:
         targets.append(_edge(join, [f.value(type) for type in types]))
@@ -182,13 +212,14 @@ def switch(f):
         edges = listed(f"{c}: {t}" for c, t in zip(cases, targets, strict=True))
         return f"cf.switch {flag} : {flag.type}, [{edges}]"
 
-    return _branch(f, len(cases), terminator)
+    # Stock MLIR does not bufferize a switch.
+    return _branch(f, len(cases), terminator, tensors=False)
 
 
 @_makes_blocks
 def back_edge(f):
     loop, after = _label(f), _label(f)
-    initial = [f.position(4), *_carried(f, least=1)]
+    initial = [f.position(4), *passed_values(f, least=1)]
     types = [value.type for value in initial]
     f.do(f"cf.br {_edge(loop, initial)}")
     counter, *carried = _start_block(f, loop, types)
@@ -201,7 +232,7 @@ def back_edge(f):
 def _helper(f, values, buffers, result_types):
     helper = Function(f.module, is_public=False)
     helper.depth = f.depth
-    parameters = _renamed(f, values)
+    parameters = renamed(f, values)
     helper.buffers = [replace(each, name=f.module.fresh("%m")) for each in buffers]
     results = _body(helper, result_types, *parameters)
     name = f.module.fresh(f"{f.module.name}_helper")
@@ -209,17 +240,27 @@ def _helper(f, values, buffers, result_types):
     return name
 
 
-@_nests
+@nests
 def call(f):
-    values = _carried(f, least=1)
-    buffers = [any_buffer(f)] if f.chance(0.6) else []
+    is_direct = f.chance(0.75)
+    # Stock MLIR does not bufferize an indirect call.
+    values = passed_values(f, least=1, tensors=is_direct)
+    # Constants give `sccp` something to pass into the callee.
+    values += [f.random_constant(f.random_type())] * f.chance(0.4)
+    buffers = [any_buffer(f)] if f.chance(0.4) else []
     choices = [value.type for value in values] + [Type(b.elem) for b in buffers]
     types = f.rng.choices(choices, k=f.rng.choice([0, 1, 1, 2, 3]))
     arguments = values + buffers
     signature = f"({types_of(arguments)}) -> ({listed(types)})"
-    if f.chance(0.6):
-        name = _helper(f, values, buffers, types)
-        return f.do(f"func.call @{name}({listed(arguments)}) : {signature}", *types)
+    if is_direct:
+        name, results = _helper(f, values, buffers, types), []
+        # With no call, the function is dead; with two, its arguments may differ.
+        for _ in range(f.rng.choice([0, 1, 1, 1, 1, 1, 2, 2])):
+            if results:
+                arguments[0] = f.value(arguments[0].type)
+            text = f"func.call @{name}({listed(arguments)}) : {signature}"
+            results += f.do(text, *types)
+        return results
 
     def address():
         name = _helper(f, values, buffers, types)
@@ -236,6 +277,7 @@ def call(f):
 RECIPES = {
     for_loop: 3,
     conditional: 2,
+    parallel_loop: 1,
     while_loop: 1,
     index_switch: 1,
     branch: 2,

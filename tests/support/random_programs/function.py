@@ -1,4 +1,4 @@
-"""A function being written: its text, what is in scope, and how operands are found."""
+"""A function being written: its arguments, what is in scope, and how operands are found."""
 
 import itertools
 import math
@@ -10,28 +10,32 @@ from tests.support.random_programs.values import (
     INDEX,
     STORABLE,
     Buffer,
+    Tensor,
     Type,
     Value,
     declared,
-    dense,
     listed,
-    literal,
     random_number,
     types_of,
 )
+from tests.support.random_programs.writer import Writer
 
 _ELEMENTS = ["i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64"]
 _ODD_ELEMENTS = ["i3", "i7", "i24", "i33"]
+_READ_ONLY = " {bufferization.writable = false}"
+_RANKS = [0, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3]
 _SHAPES = [(), (1,), (2,), (3,), (4,), (4,), (8,), (2, 2), (2, 3), (1, 4), (2, 1, 2)]
 
 
 class Module:
     """What the functions of one program share."""
 
-    def __init__(self, name, rng, recipes):
+    def __init__(self, name, rng, recipes, tensor_rate):
         self.name = name
         self.rng = rng
         self.recipes = recipes
+        self.tensor_rate = tensor_rate
+        """How often a loop, a call or the like takes a tensor, where it can."""
         self.definitions = []
         self.ops = 0
         self._numbers = itertools.count()
@@ -43,53 +47,40 @@ class Module:
             rng.choice(_ELEMENTS * 3 + _ODD_ELEMENTS),
         ]
         self.shapes = [None, None, *rng.sample(_SHAPES, 2)]
+        self.stored = rng.choice([e for e in self.elements if e in STORABLE])
+        """What most tensors hold."""
 
     def fresh(self, prefix):
         return f"{prefix}{next(self._numbers)}"
 
 
-class Function:
+class Function(Writer):
     """Only the public one gains arguments, through which it reads and reports."""
 
     def __init__(self, module, is_public):
-        self.module = module
-        self.rng = module.rng
+        super().__init__(module)
         self.is_public = is_public
         self.values = []
         self.buffers = []
+        self.dims = []
+        """The indices that an affine map may take."""
         self.depth = 0
         """Of nested scopes."""
-        self.regions = 0
-        """Of nested regions, which hold one block each."""
         self.at_scope_end = []
-        self._lines = []
-        self._constants = {}
         self._unused = []
         self._arguments = {}
         self._inputs = []
+        self._counting = Buffer("%counting", "index", (64,), (64,))
         self._outputs = {}
-
-    # Text
-
-    def line(self, text):
-        self._lines.append("  " * (self.regions + 1) + text)
-
-    def do(self, text, *result_types):
-        """Write an op, and give its results."""
-        self.module.ops += 1
-        results = [self.named(type) for type in result_types]
-        self.line(f"{listed(results)} = {text}" if results else text)
-        return results
-
-    def op(self, text, result_type):
-        return self.do(text, result_type)[0]
-
-    def named(self, type):
-        return Value(self.module.fresh("%v"), type)
 
     def text(self, name, parameters=(), results=()):
         head = "func.func" if self.is_public else "func.func private"
-        signature = declared([*parameters, *self._arguments])
+        # Stock MLIR may write to a tensor argument, unless it is told not to.
+        signature = listed(
+            declared([each])
+            + _READ_ONLY * (self.is_public and isinstance(each.type, Tensor))
+            for each in [*parameters, *self._arguments]
+        )
         returns = f" -> ({types_of(results)})" if results else ""
         end = f" {listed(results)} : {types_of(results)}" if results else ""
         constants = [
@@ -104,91 +95,21 @@ class Function:
             self._arguments[buffer] = np.zeros(used, STORABLE[buffer.elem])
         return list(self._arguments.values())
 
-    # Common ops
-
-    def constant(self, type, *numbers):
-        """One number for every lane, or one for all."""
-        if type.is_vector:
-            text = f"{dense(numbers, type.elem, type.shape)} : {type}"
-        else:
-            text = literal(numbers[0], type.elem)
-            text += "" if type.elem == "i1" else f" : {type}"
-        if text not in self._constants:
-            self._constants[text] = Value(self.module.fresh("%c"), type)
-        return self._constants[text]
-
-    def random_constant(self, type):
-        count = self.rng.choice([1, type.lanes])
-        numbers = [random_number(self.rng, type.elem, 0.8) for _ in range(count)]
-        return self.constant(type, *numbers)
-
-    def _like(self, value, other):
-        return other if isinstance(other, Value) else self.constant(value.type, other)
-
-    def arith(self, name, a, b, flags=""):
-        """`b` may be a number, here and in `compare` and `select`."""
-        return self.op(
-            f"arith.{name} {a}, {self._like(a, b)}{flags} : {a.type}", a.type
-        )
-
-    def compare(self, predicate, a, b):
-        name = "cmpf" if a.type.is_float else "cmpi"
-        text = f"arith.{name} {predicate}, {a}, {self._like(a, b)} : {a.type}"
-        return self.op(text, a.type.of("i1"))
-
-    def select(self, condition, a, b):
-        types = f"{condition.type}, " * condition.type.is_vector + str(a.type)
-        text = f"arith.select {condition}, {a}, {self._like(a, b)} : {types}"
-        return self.op(text, a.type)
-
-    def cast(self, name, value, elem, flags=""):
-        type = value.type.of(elem)
-        return self.op(f"arith.{name} {value}{flags} : {value.type} to {type}", type)
-
-    def reshaped(self, value, shape):
-        type = Type(value.type.elem, shape)
-        return self.op(f"vector.shape_cast {value} : {value.type} to {type}", type)
-
-    def converted(self, value, elem):
-        """By a cast that is defined for every value."""
-        source, target = value.type, value.type.of(elem)
-        is_signed = self.chance(0.5)
-        if source == target:
-            return value
-        if "index" in (source.elem, elem):
-            if source.is_float or target.is_float:
-                return self.converted(self.converted(value, "i64"), elem)
-            return self.cast("index_cast" if is_signed else "index_castui", value, elem)
-        if source.is_float and target.is_float:
-            name = "extf" if target.bits > source.bits else "truncf"
-        elif target.is_float:
-            name = "sitofp" if is_signed else "uitofp"
-        elif source.is_float:
-            limit = 2.0 ** (target.bits - is_signed)
-            above = self.compare("ogt", value, -limit if is_signed else -1)
-            fits = self.arith("andi", above, self.compare("olt", value, limit))
-            value = self.select(fits, value, 0)
-            name = "fptosi" if is_signed else "fptoui"
-        elif target.bits < source.bits:
-            name = "trunci"
-        else:
-            name = "extsi" if is_signed else "extui"
-        return self.cast(name, value, elem)
-
     # Operands
-
-    def chance(self, probability):
-        return self.rng.random() < probability
 
     def offer(self, *values):
         """Make values operands for later ops. Those that none takes are reported."""
         self.values += values
         self._unused += values
 
-    def existing(self, accepts):
+    def existing(self, accepts, kind=Type):
         """A value in scope whose type is accepted, or None. Unused ones come first."""
-        unused = [value for value in self._unused if accepts(value.type)]
-        found = unused or [value for value in self.values if accepts(value.type)]
+
+        def fits(value):
+            return isinstance(value.type, kind) and accepts(value.type)
+
+        unused = list(filter(fits, self._unused))
+        found = unused or list(filter(fits, self.values))
         if not found:
             return None
         value = self.rng.choice(found)
@@ -209,6 +130,8 @@ class Function:
         return found or self.value(self.random_type(accepts))
 
     def value(self, type, constant_rate=0.12):
+        if isinstance(type, Tensor):
+            return self.retyped(self.tensor(type.elem, type.sizes), type)
         if self.chance(constant_rate):
             return self.random_constant(type)
         if self.chance(0.75) and (found := self.existing(lambda other: other == type)):
@@ -230,6 +153,53 @@ class Function:
         if bound == 1 or self.chance(0.6):
             return self.constant(INDEX, self.rng.randrange(bound))
         return self.arith("remui", self.value(INDEX), bound)
+
+    def hidden(self, number, constant_rate=0.4):
+        """An index of that value, which the compiler often cannot know."""
+        index = self.constant(INDEX, number)
+        if not self.is_public or self.chance(constant_rate):
+            return index
+        self._arguments[self._counting] = np.arange(64)
+        return self.op(f"memref.load %counting[{index}] : memref<64xindex>", INDEX)
+
+    # Tensors
+
+    def random_sizes(self, rank):
+        return tuple(self.rng.choices([1, 2, 3, 4, 4, 6 if rank < 3 else 2], k=rank))
+
+    def tensor_type(self, elem, sizes):
+        shape = tuple(size if self.chance(0.7) else None for size in sizes)
+        return Tensor(elem, tuple(sizes), shape)
+
+    def retyped(self, value, type):
+        if value.type == type:
+            return value
+        return self.op(f"tensor.cast {value} : {value.type} to {type}", type)
+
+    def tensor(self, elem, sizes):
+        sizes = tuple(sizes)
+        found = self.existing(lambda type: type[:2] == (elem, sizes), Tensor)
+        if found and self.chance(0.1 if found in self._arguments else 0.3):
+            # So that it is still needed after whatever updates it.
+            self._unused.append(found)
+        if found and self.chance(0.85):
+            return found
+        numbers = [random_number(self.rng, elem, 0.1) for _ in range(math.prod(sizes))]
+        if not self.is_public or self.chance(0.4):
+            return self.constant(Tensor(elem, sizes, sizes), *numbers)
+        value = self.named(self.tensor_type(elem, sizes))
+        self._arguments[value] = np.array(numbers, STORABLE[elem]).reshape(sizes)
+        self.values.append(value)
+        return value
+
+    def any_tensor(self, least_rank=0):
+        found = self.existing(lambda type: len(type.sizes) >= least_rank, Tensor)
+        if not found:
+            rank = max(least_rank, self.rng.choice(_RANKS))
+            return self.tensor(self.module.stored, self.random_sizes(rank))
+        if self.chance(0.25):
+            self._unused.append(found)
+        return found
 
     # Arguments
 
@@ -276,6 +246,11 @@ class Function:
         return value
 
     def _report(self, value):
+        if isinstance(value.type, Tensor):
+            buffer = self.argument(value.type.elem, value.type.sizes)
+            operands = f"{value} in writable {buffer} : ({types_of([value, buffer])})"
+            self.do(f"bufferization.materialize_in_destination {operands} -> ()")
+            return
         elem = _storable(value.type)
         value = self.converted(value, elem)
         if value.type.rank > 1:
@@ -308,7 +283,7 @@ class Function:
     @contextmanager
     def scope(self, *arguments):
         """What is made inside is not visible afterwards. The terminator follows it."""
-        values, buffers = self.values.copy(), self.buffers.copy()
+        outer = self.values.copy(), self.buffers.copy(), self.dims.copy()
         outer_at_end, self.at_scope_end = self.at_scope_end, []
         # What only a branch uses would go unchecked whenever it is not taken.
         outer_unused, self._unused = self._unused, []
@@ -316,12 +291,12 @@ class Function:
         self.offer(*arguments)
         yield
         if self.is_public:
-            for value in self._unused:
+            for value in dict.fromkeys(self._unused):
                 self._report(value)
         for text in self.at_scope_end:
             self.do(text)
         self.depth -= 1
-        self.values, self.buffers = values, buffers
+        self.values, self.buffers, self.dims = outer
         self.at_scope_end, self._unused = outer_at_end, outer_unused
 
 

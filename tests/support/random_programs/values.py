@@ -57,9 +57,20 @@ INDEX = Type("index")
 BOOL = Type("i1")
 
 
+class Tensor(NamedTuple):
+    """Its sizes are known here, even where None in `shape` hides one as a `?`."""
+
+    elem: str
+    sizes: tuple[int, ...]
+    shape: tuple[int | None, ...]
+
+    def __str__(self):
+        return f"tensor<{''.join(f'{_known(n)}x' for n in self.shape)}{self.elem}>"
+
+
 class Value(NamedTuple):
     name: str
-    type: Type
+    type: Type | Tensor
 
     def __str__(self):
         return self.name
@@ -112,6 +123,18 @@ def types_of(values):
 
 def declared(values):
     return listed(f"{value}: {value.type}" for value in values)
+
+
+def typed(values):
+    return f"{listed(values)} : {types_of(values)}"
+
+
+def affine_map(rank, results):
+    """A number among the results stands for that dimension."""
+    results = [f"d{each}" if isinstance(each, int) else each for each in results]
+    return (
+        f"affine_map<({listed(f'd{n}' for n in range(rank))}) -> ({listed(results)})>"
+    )
 
 
 def signed(number, bits):

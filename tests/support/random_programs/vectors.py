@@ -6,7 +6,7 @@ from tests.support.random_programs.arithmetic import (
     without_negative_zero,
 )
 from tests.support.random_programs.memory import any_buffer
-from tests.support.random_programs.values import INDEX, Type, listed
+from tests.support.random_programs.values import INDEX, Type, affine_map, listed
 
 _MOST_LANES = 16
 _INTEGER_REDUCTIONS = ["add", "mul", "and", "or", "xor"]
@@ -253,23 +253,60 @@ def fma(f):
     return f.op(f"vector.fma {listed(operands)} : {type}", type)
 
 
+def _reduced(f, types):
+    """A kind of reduction, and operands on which it is exact in any order."""
+    is_float = types[0].is_float
+    kind = f.rng.choice(_FLOAT_REDUCTIONS if is_float else _INTEGER_REDUCTIONS)
+    if is_float and kind in ("add", "mul"):
+        return kind, [small_whole(f, each, 2 if kind == "mul" else 7) for each in types]
+    return kind, list(map(f.value, types))
+
+
+def _settled(f, kind, result):
+    if result.type.is_float and kind in ("add", "minnumf", "maxnumf"):
+        return without_negative_zero(f, result)
+    return result
+
+
 def reduction(f):
     def is_row(type):
         return type.is_vector and type.rank < 2 and type.lanes <= 8
 
     type = f.random_type(is_row)
-    kind = f.rng.choice(_FLOAT_REDUCTIONS if type.is_float else _INTEGER_REDUCTIONS)
-    types = [type, Type(type.elem)][: f.rng.choice([1, 2])]
-    if type.is_float and kind in ("add", "mul"):
-        # Exact in any order.
-        operands = [small_whole(f, each, 2 if kind == "mul" else 7) for each in types]
-    else:
-        operands = map(f.value, types)
+    kind, operands = _reduced(f, [type, Type(type.elem)][: f.rng.choice([1, 2])])
     text = f"vector.reduction <{kind}>, {listed(operands)} : {type} into {type.elem}"
-    result = f.op(text, Type(type.elem))
-    if type.is_float and kind in ("add", "minnumf", "maxnumf"):
-        return without_negative_zero(f, result)
-    return result
+    return _settled(f, kind, f.op(text, Type(type.elem)))
+
+
+def multi_reduction(f):
+    type = f.random_type(lambda type: type.rank > 0 and type.elem != "index")
+    axes = sorted(f.rng.sample(range(type.rank), f.rng.randint(1, type.rank)))
+    left = tuple(size for axis, size in enumerate(type.shape) if axis not in axes)
+    result = Type(type.elem, left or None)
+    kind, operands = _reduced(f, [type, result])
+    text = f"<{kind}>, {listed(operands)} {axes} : {type} to {result}"
+    return _settled(f, kind, f.op(f"vector.multi_reduction {text}", result))
+
+
+def contract(f):
+    elem = f.module.stored
+    # The loops that the left and the right operand and the result run along.
+    loops = f.rng.choice(
+        [("k", "k", ""), ("ik", "k", "i"), ("k", "kj", "j"), ("ik", "kj", "ij")] * 2
+        + [("bik", "bk", "bi"), ("kl", "kl", "")]
+    )
+    order = sorted(set("".join(loops)))
+    sizes = {loop: f.rng.choice([1, 2, 2, 3]) for loop in order}
+    loops = [f.rng.sample(each, len(each)) for each in loops]
+    types = [Type(elem, tuple(map(sizes.get, each)) or None) for each in loops]
+    operands = [small_whole(f, t, 5) if t.is_float else f.value(t) for t in types]
+    maps = listed(affine_map(len(order), map(order.index, each)) for each in loops)
+    kinds = listed('"parallel"' if n in loops[2] else '"reduction"' for n in order)
+    text = (
+        f"{{indexing_maps = [{maps}], iterator_types = [{kinds}]}} {listed(operands)}"
+    )
+    text = f"vector.contract {text} : {listed(types[:2])} into {types[2]}"
+    return _settled(f, "add", f.op(text, types[2]))
 
 
 RECIPES = {
@@ -292,4 +329,6 @@ RECIPES = {
     bitcast: 1,
     fma: 1,
     reduction: 3,
+    multi_reduction: 2,
+    contract: 2,
 }
