@@ -1,4 +1,4 @@
-"""Proves the imported intrinsics again, through their generated ops."""
+"""Compiles the imported intrinsics again, through their generated ops."""
 
 from __future__ import annotations
 
@@ -139,7 +139,7 @@ def table(proof: Proof) -> str:
     for op in proof.ops:
         rows[family_of(op)].append(op)
     lines = [
-        "| Family | Ops | Proven | Share | Needed | By clang | By the manual |",
+        "| Family | Ops | Compile | Share | Needed | By clang | By the manual |",
         "|---|--:|--:|--:|--:|--:|--:|",
     ]
     for family, names in {**rows, "all": proof.ops}.items():

@@ -51,7 +51,7 @@ def command(prefixes: tuple[str, ...], output: str, split: bool, jobs: int) -> N
     proven = sum(finding.proven for finding in findings)
     tell(
         f"imported {plural(len(findings), 'intrinsic')} into {output}:"
-        f" {proven} proven, {len(left_out)} left out"
+        f" {proven} shown to compile, {len(left_out)} left out"
     )
 
 

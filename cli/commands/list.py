@@ -33,7 +33,7 @@ from odsgen.generator.runtime.support.diagnostics import plural
 @click.option(
     "--unproven",
     is_flag=True,
-    help="With a target, also list the ops that are not proven to compile.",
+    help="With a target, also list the ops that are not known to compile.",
 )
 @defs_option
 @include_option
@@ -65,7 +65,7 @@ def command(
         found = list(filter(runs_on(target), named))
         if not unproven and (count := sum(entry.is_unproven for entry in found)):
             found = [entry for entry in found if not entry.is_unproven]
-            tell(f"left out {plural(count, 'unproven op')}; --unproven names them too")
+            tell(f"left out {plural(count, 'op')} not known to compile; --unproven names them too")
         elif named and not found:
             tell(f"{target.name} can run none of {plural(len(named), 'matching op')}")
     if not named:

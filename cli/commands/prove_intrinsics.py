@@ -38,7 +38,7 @@ def command(
     jobs: int,
     output: str,
 ) -> None:
-    """Check the built-in intrinsics against LLVM, and count the proven ones.
+    """Check the built-in intrinsics against LLVM, and count those that compile.
 
     Every overload of each op whose name or intrinsic matches the glob is compiled with
     only its `requires` on, and with its immediates at both ends of their ranges. Then

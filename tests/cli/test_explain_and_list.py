@@ -44,7 +44,7 @@ def test_explain_gives_every_fact(defs):
     assert found["lowering"] == ["calls llvm.toy.shift through toy.raw"]
     assert (found["features"], found["runs"]) == ([["aarch64.neon"]], False)
     assert found["defined_at"].endswith("toy.ods:6:4")
-    assert "not proven" in odsgen("explain", "toy.shift", *defs).output
+    assert "not known to compile" in odsgen("explain", "toy.shift", *defs).output
     assert facts("toy.put", *defs)["effects"] == ["writes m"]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from odsgen.generator.emit.docs.reference import OpFacts
 
-UNPROVEN = "not proven: LLVM's back end was not shown to compile each of its overloads"
+UNPROVEN = "not known to compile: LLVM was not shown to take each of its overloads"
 
 
 def explanation(facts: OpFacts, on_target: str = "") -> str:
@@ -22,7 +22,7 @@ def explanation(facts: OpFacts, on_target: str = "") -> str:
         "Verifies": facts.checks,
         "Requires": [facts.requires or "nothing"],
         "Target": [on_target] if on_target else [],
-        "Unproven": [UNPROVEN] if facts.unproven else [],
+        "Back end": [UNPROVEN] if facts.unproven else [],
         "Immediates": facts.immediates,
         "Traits": [", ".join(facts.traits)] if facts.traits else [],
         "Effects": facts.effects,

@@ -132,7 +132,7 @@ def test_a_function_streams_only_where_it_must():
 
 def test_an_unproven_op_says_so_and_fails_with_a_diagnostic():
     op = ("x86.avx10.vaddbf16128", binary("8xbf16"))
-    assert "not proven" in odsgen("explain", op[0]).output
+    assert "not known to compile" in odsgen("explain", op[0]).output
     outcome = compiled(op, "x86_64", "+avx10.2")
     assert outcome.status == 1
     assert re.search(r":2:\d+: error", outcome.messages)
@@ -213,7 +213,7 @@ def test_a_target_lists_the_ops_that_its_manual_gives_it(op, options, having, la
 
 def test_a_list_for_a_target_tells_of_the_unproven_ops():
     command = ("list", "amdgcn.readlane", "--target", "amdgcn")
-    assert "left out 1 unproven op; --unproven" in odsgen(*command).messages
+    assert "left out 1 op not known to compile; --unproven" in odsgen(*command).messages
     assert odsgen(*command, "--unproven").output == "amdgcn.readlane\n"
 
 

@@ -48,7 +48,7 @@ def test_a_page_has_what_the_definitions_say():
     assert "| `a` | operand | `T` | What moves. |" in text
     assert "(i8) -> i8; by in 1..8\n(i16) -> i16; by in 1..16" in text
     assert r"| `up` | 0 | Rounds &lt;up&gt; \| over. |" in text
-    assert "not proven" in text
+    assert "not known to compile" in text
 
 
 def test_a_page_runs_none_of_the_users_python(tmp_path):

@@ -52,7 +52,7 @@ def fails(modules, *_):
 
 
 def test_what_is_found_and_that_it_is_found_again(importing, known, llvm, tmp_path):
-    assert re.search("8 intrinsics .*: 8 proven", importing(*CHOSEN).messages)
+    assert re.search("8 intrinsics .*: 8 shown to compile", importing(*CHOSEN).messages)
     files = texts(tmp_path / "a")
     said = {name[:-4]: " ".join(text.split()) for name, text in files.items()}
     assert "[T: vectors(i8 | i16 | i32, bits = 64 | 128)]" in said["arm_neon"]
@@ -107,7 +107,7 @@ def test_a_split_import_has_the_same_ops_and_replaces_the_single_file(
 
 def test_each_family_that_is_not_shipped_is_asked_too(importing):
     names = "arm.qadd hexagon.A2.add mips.addv.b ppc.altivec.vmaxsw s390.vaccb"
-    assert "5 proven" in importing(*(f"llvm.{n}" for n in names.split())).messages
+    assert "5 shown to compile" in importing(*(f"llvm.{n}" for n in names.split())).messages
 
 
 def test_a_correction_survives_and_a_stale_file_does_not(importing, tmp_path):
