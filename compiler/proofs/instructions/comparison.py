@@ -116,7 +116,8 @@ class _Comparison:
     def _targets(self, case: Case) -> list[Target]:
         """Each has only the features that the op requires, or its scalable meaning."""
         if () in (needs := case.op._definition.needs(case.op)):
-            return [self._host]
+            # LLVM compiles some of the `vp` ops only for RISC-V.
+            return [self._host, target_with(("riscv.v", "riscv.d"))]
         usable = (f for f in alternatives(case.op) if _NOT_EMULATED.isdisjoint(f))
         if programs.is_scalable_block(case.meaning):
             usable = (f + _ALL_LANES.get(f[0].partition(".")[0], ()) for f in usable)

@@ -408,46 +408,10 @@ _MEANINGS: ods.RulesByRoot = {
             and not ods.scalable(op.U),
         ),
     ],
-    "intr.experimental.vector.extract.last.active": lambda: [
-        ods.Rule(
-            "means",
-            place="intr.ods:270:3",
-            replacement=lambda op: ods.let(
-                ods.build(
-                    _arith.SelectOp,
-                    condition=op.b,
-                    true_value=_lanes._def_numbered(ods.with_elem(op.T, _type("i32"))),
-                    false_value=ods.Constant(0),
-                ),
-                lambda numbers: ods.let(
-                    _lanes._def_look_up(
-                        op.a,
-                        _lanes._def_of(
-                            (
-                                ods.build(
-                                    _vector.ReductionOp,
-                                    vector=numbers,
-                                    kind=_vector.Kind.maxui,
-                                ),
-                            )
-                        ),
-                    ),
-                    lambda last: ods.build(
-                        _arith.SelectOp,
-                        condition=ods.build(
-                            _vector.ReductionOp, vector=op.b, kind=_vector.Kind.or_
-                        ),
-                        true_value=_lanes._def_at(last, 0),
-                        false_value=op.c,
-                    ),
-                ),
-            ),
-        ),
-    ],
     "intr.experimental.vector.match": lambda: [
         ods.Rule(
             "means",
-            place="intr.ods:276:3",
+            place="intr.ods:270:3",
             replacement=lambda op: ods.let(
                 tuple(
                     ods.build(

@@ -493,37 +493,19 @@ _MEANINGS: ods.RulesByRoot = {
             guard=lambda op: ods.isa(ods.elem(op.T), ods.Float),
         ),
     ],
-    "intr.vp.reduce.fmax": lambda: [
-        ods.Rule(
-            "means",
-            place="intr_predicated.ods:120:25",
-            replacement=lambda op: _def_reduced(
-                _vector.Kind.maxnumf, op.a, op.b, op.c, op.d
-            ),
-        ),
-    ],
     "intr.vp.reduce.fmaximum": lambda: [
         ods.Rule(
             "means",
-            place="intr_predicated.ods:122:29",
+            place="intr_predicated.ods:120:29",
             replacement=lambda op: _def_reduced(
                 _vector.Kind.maximumf, op.a, op.b, op.c, op.d
-            ),
-        ),
-    ],
-    "intr.vp.reduce.fmin": lambda: [
-        ods.Rule(
-            "means",
-            place="intr_predicated.ods:121:25",
-            replacement=lambda op: _def_reduced(
-                _vector.Kind.minnumf, op.a, op.b, op.c, op.d
             ),
         ),
     ],
     "intr.vp.reduce.fminimum": lambda: [
         ods.Rule(
             "means",
-            place="intr_predicated.ods:123:29",
+            place="intr_predicated.ods:121:29",
             replacement=lambda op: _def_reduced(
                 _vector.Kind.minimumf, op.a, op.b, op.c, op.d
             ),

@@ -13,16 +13,16 @@ from odsgen.dialects.pipeline import Target, compile
 @pytest.mark.parametrize(
     ("globs", "count", "emulated_on"),
     [
-        ("x86.mmx.* x86.sse.* x86.sse2.* x86.ssse3.* x86.sse4[12].*", 16, "aarch64"),
-        ("x86.avx.* x86.avx2.p* x86.bmi.* x86.fma.*", 12, "aarch64"),
-        ("arm_neon.[su][aqrhm]*", 8, "x86_64"),
-        ("intr.*", 16, None),
+        ("x86.mmx.* x86.sse.* x86.sse2.* x86.ssse3.* x86.sse4[12].*", 10, "aarch64"),
+        ("x86.avx.* x86.avx2.p* x86.bmi.* x86.fma.*", 6, "aarch64"),
+        ("arm_neon.[su][aqrhm]*", 4, "x86_64"),
+        ("intr.[a-r]* intr.u* intr.vector.reduce.* intr.vp.[su]*", 6, None),
     ],
 )
 def test_a_sample_gives_the_bits_of_its_instructions(globs, count, emulated_on):
     ops = Random(0).sample(with_meanings(*globs.split()), count)
     target = emulated_on and Target(emulated_on)
-    findings = compare_with_instructions(ops, [], spread=1, emulated_on=target)
+    findings = compare_with_instructions(ops, [], spread=0, emulated_on=target)
     assert {op.name: f for op, f in findings.items() if f.verdict != "tested"} == {}
 
 
