@@ -65,7 +65,9 @@ def command(
         found = list(filter(runs_on(target), named))
         if not unproven and (count := sum(entry.is_unproven for entry in found)):
             found = [entry for entry in found if not entry.is_unproven]
-            tell(f"left out {plural(count, 'op')} not known to compile; --unproven names them too")
+            tell(
+                f"left out {plural(count, 'op')} not known to compile; --unproven names them too"
+            )
         elif named and not found:
             tell(f"{target.name} can run none of {plural(len(named), 'matching op')}")
     if not named:

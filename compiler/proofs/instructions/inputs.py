@@ -114,7 +114,8 @@ def column(type: Attribute, position: int) -> Array:
 
 def is_nan(lanes: Array, type: Attribute) -> Array:
     """Of the bytes of each lane, which lie along the last axis."""
-    if (element := types.elem(type)) not in Float:
+    element: Any = types.elem(type)
+    if element not in Float:
         return np.zeros(lanes.shape[:-1], bool)
     bits = np.ascontiguousarray(lanes).view(f"<u{lanes.shape[-1]}")[..., 0]
     found: Array = bits << 1 >> 1 > float_to_bits(math.inf, element)

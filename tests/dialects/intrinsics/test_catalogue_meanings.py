@@ -33,7 +33,10 @@ def test_the_dot_products_of_vnni_against_numpy():
     stems = [op.name.split(".")[2].removeprefix("vpdp") for op in ops]
     text = ""
     for op, stem in zip(ops, stems, strict=True):
-        sums, factors = "vector<4xi32>", {"b": "vector<16xi8>", "w": "vector<8xi16>"}[stem[0]]
+        sums, factors = (
+            "vector<4xi32>",
+            {"b": "vector<16xi8>", "w": "vector<8xi16>"}[stem[0]],
+        )
         text += f"""
         func.func @{stem}(%a: {sums}, %b: {factors}, %c: {factors}) -> {sums} {{
           %r = {op.name} %a, %b, %c : ({sums}, {factors}, {factors}) -> {sums}
@@ -43,15 +46,21 @@ def test_the_dot_products_of_vnni_against_numpy():
     random = np.random.default_rng(0)
 
     def drawn(size):
-        return random.choice(np.uint8([0, 1, 77, 127, 128, 255, 255]), 16).view(f"i{size}")
+        return random.choice(np.uint8([0, 1, 77, 127, 128, 255, 255]), 16).view(
+            f"i{size}"
+        )
 
     def read(lanes, sign):
-        return lanes.view(f"{'i' if sign == 's' else 'u'}{lanes.itemsize}").astype(np.int64)
+        return lanes.view(f"{'i' if sign == 's' else 'u'}{lanes.itemsize}").astype(
+            np.int64
+        )
 
     for stem in stems * 100:
         size, sign = " bw".index(stem[0]), "u" if stem[1:3] == "uu" else "s"
         a, b, c = drawn(4), drawn(size), drawn(size)
-        exact = read(a, sign) + (read(b, stem[1]) * read(c, stem[2])).reshape(4, -1).sum(1)
+        exact = read(a, sign) + (read(b, stem[1]) * read(c, stem[2])).reshape(
+            4, -1
+        ).sum(1)
         limits = np.iinfo(np.uint32 if sign == "u" else np.int32)
         exact = exact.clip(limits.min, limits.max) if stem.endswith("ds") else exact
         assert list(kernel[stem](a, b, c)) == list(exact.astype(np.int32)), stem

@@ -107,7 +107,10 @@ def test_a_split_import_has_the_same_ops_and_replaces_the_single_file(
 
 def test_each_family_that_is_not_shipped_is_asked_too(importing):
     names = "arm.qadd hexagon.A2.add mips.addv.b ppc.altivec.vmaxsw s390.vaccb"
-    assert "5 shown to compile" in importing(*(f"llvm.{n}" for n in names.split())).messages
+    assert (
+        "5 shown to compile"
+        in importing(*(f"llvm.{n}" for n in names.split())).messages
+    )
 
 
 def test_a_correction_survives_and_a_stale_file_does_not(importing, tmp_path):
