@@ -13,10 +13,10 @@ from odsgen.dialects.pipeline import Target, compile
 @pytest.mark.parametrize(
     ("globs", "count", "emulated_on"),
     [
-        ("x86.mmx.* x86.sse.* x86.sse2.* x86.ssse3.* x86.sse4[12].*", 10, "aarch64"),
-        ("x86.avx.* x86.avx2.p* x86.bmi.* x86.fma.*", 6, "aarch64"),
-        ("arm_neon.[su][aqrhm]*", 4, "x86_64"),
-        ("intr.[a-r]* intr.u* intr.vector.reduce.* intr.vp.[su]*", 6, None),
+        ("x86.mmx.* x86.sse.* x86.sse2.* x86.ssse3.* x86.sse4[12].*", 20, "aarch64"),
+        ("x86.avx.* x86.avx2.p* x86.bmi.* x86.fma.*", 12, "aarch64"),
+        ("arm_neon.[su][aqrhm]*", 8, "x86_64"),
+        ("intr.[a-r]* intr.u[amc]* intr.vector.reduce.* intr.vp.[su]*", 10, None),
     ],
 )
 def test_a_sample_gives_the_bits_of_its_instructions(globs, count, emulated_on):
