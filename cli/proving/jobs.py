@@ -127,8 +127,8 @@ def _version(sources: Sources) -> str:
     ]
     folders += (Path(file).parent for each in context.dialects if (file := each.file))
     digest = hashlib.sha256(repr([sources.texts, platform.machine()]).encode())
-    for file in sorted(file for folder in folders for file in folder.rglob("*.py")):
-        digest.update(file.read_bytes())
+    for path in sorted(each for folder in folders for each in folder.rglob("*.py")):
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

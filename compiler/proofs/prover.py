@@ -231,6 +231,8 @@ def _is_near(found: Comparison) -> bool:
         if pair.new.poison.value:
             return False
         if type in Float and not found.agrees(pair).value:
+            old: Any
+            new: Any
             old, new = (floats.decode(lane.bits.value, type) for lane in pair[1:])
             if (old != old) != (new != new):
                 return False

@@ -109,7 +109,7 @@ class Subject:
                 value = self._constant(name, source, "varied" in said)
             else:
                 value = Argument(type, self.block, len(self.block.args))
-                set_arguments(self.block, [*self.block.args, value])  # type: ignore[list-item]
+                set_arguments(self.block, [*self.block.args, value])
             set_name(value, name)
             self._inputs[key], INPUTS[value] = value, name
         return self._inputs[key]

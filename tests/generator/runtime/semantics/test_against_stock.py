@@ -223,7 +223,9 @@ def compiled():
     expanded = tool("mlir-opt", "--arith-expand", input="\n".join(divisions)).output
     others = [each for each in kernels if each not in divisions]
     text = "\n".join([*expanded.strip().splitlines()[1:-1], *others])
-    return ops, stock._load(text, optimize=False, cpu="generic")
+    return ops, stock._load(
+        text, optimize=False, cpu="generic", passes=stock._to_llvm(False)
+    )
 
 
 def number(random, kind):
