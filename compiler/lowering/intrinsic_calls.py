@@ -15,7 +15,8 @@ from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
 from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.immediates import immediate
-from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
+from odsgen.generator.runtime.rewriting.op_builder import flatten
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.types import type_functions as types

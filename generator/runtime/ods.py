@@ -48,6 +48,7 @@ from odsgen.generator.runtime.fields.declarations import SuccessorSlot
 from odsgen.generator.runtime.ops.immediates import immediate
 from odsgen.generator.runtime.ops.interfaces import Extension
 from odsgen.generator.runtime.ops.interfaces import Interface
+from odsgen.generator.runtime.ops.interfaces import answers
 from odsgen.generator.runtime.ops.interfaces import ask
 from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.ops.interfaces import bound

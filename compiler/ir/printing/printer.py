@@ -107,7 +107,7 @@ class ModulePrinter(AttributePrinter):
         self.print_successors(successors_of(op))
         properties, attributes = op.properties, op.attributes
         if isinstance(op, prelude.Unlisted):
-            names = prelude.Unlisted(op).names
+            names = prelude.Unlisted(op).names or ()
             attributes = attributes | {
                 n: a for n, a in properties.items() if n in names
             }

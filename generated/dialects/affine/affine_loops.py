@@ -482,15 +482,15 @@ class IfOp(ods.Op):
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionBranch: {
-                    "entry": lambda op: (op.thenRegion, op.elseRegion),
-                    "inits": lambda op: (),
-                    "may_skip": lambda op: False,
-                    "next": lambda op, from_: (),
-                    "exits": lambda op, from_: True,
-                    "may_enter": lambda op, to: (to == op.thenRegion)
+                _prelude.RegionBranch: ods.answers(
+                    entry=lambda op: (op.thenRegion, op.elseRegion),
+                    inits=lambda op: (),
+                    may_skip=lambda op: False,
+                    next=lambda op, from_: (),
+                    exits=lambda op, from_: True,
+                    may_enter=lambda op, to: (to == op.thenRegion)
                     == _def_holds(op.condition, op.inputs),
-                },
+                ),
                 _prelude.ConditionallySpeculatable: {
                     "condition": lambda op: _affine._def_is_total(op.condition),
                 },

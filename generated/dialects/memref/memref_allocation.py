@@ -585,14 +585,14 @@ class AllocaScopeOp(ods.Op):
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionBranch: {
-                    "entry": lambda op: (op.bodyRegion,),
-                    "inits": lambda op: (),
-                    "may_skip": lambda op: False,
-                    "next": lambda op, from_: (),
-                    "exits": lambda op, from_: True,
-                    "may_enter": lambda op, to: True,
-                },
+                _prelude.RegionBranch: ods.answers(
+                    entry=lambda op: (op.bodyRegion,),
+                    inits=lambda op: (),
+                    may_skip=lambda op: False,
+                    next=lambda op, from_: (),
+                    exits=lambda op, from_: True,
+                    may_enter=lambda op, to: True,
+                ),
             },
             checks=[
                 ods.Check(

@@ -271,15 +271,15 @@ class IfOp(ods.Op):
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionBranch: {
-                    "entry": lambda op: (op.thenRegion, op.elseRegion),
-                    "inits": lambda op: (),
-                    "may_skip": lambda op: False,
-                    "next": lambda op, from_: (),
-                    "exits": lambda op, from_: True,
-                    "may_enter": lambda op, to: (to == op.thenRegion)
+                _prelude.RegionBranch: ods.answers(
+                    entry=lambda op: (op.thenRegion, op.elseRegion),
+                    inits=lambda op: (),
+                    may_skip=lambda op: False,
+                    next=lambda op, from_: (),
+                    exits=lambda op, from_: True,
+                    may_enter=lambda op, to: (to == op.thenRegion)
                     == (ods.value_of(op.condition) != 0),
-                },
+                ),
             },
             checks=[
                 ods.Check(
@@ -388,17 +388,17 @@ class WhileOp(ods.Op):
                     "is_unsigned": lambda op: False,
                     "is_parallel": lambda op: False,
                 },
-                _prelude.RegionBranch: {
-                    "entry": lambda op: (op.before,),
-                    "inits": lambda op: op.inits,
-                    "may_skip": lambda op: False,
-                    "next": lambda op, from_: (
+                _prelude.RegionBranch: ods.answers(
+                    entry=lambda op: (op.before,),
+                    inits=lambda op: op.inits,
+                    may_skip=lambda op: False,
+                    next=lambda op, from_: (
                         op.after if from_ == op.before else op.before,
                     ),
-                    "exits": lambda op, from_: from_ == op.before,
-                    "may_enter": lambda op, to: to == op.before
+                    exits=lambda op, from_: from_ == op.before,
+                    may_enter=lambda op, to: to == op.before
                     or ods.value_of(ods.yielded(op.before)[0]) != 0,
-                },
+                ),
             },
             checks=[
                 ods.Check(
@@ -489,17 +489,17 @@ class IndexSwitchOp(ods.Op):
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionBranch: {
-                    "entry": lambda op: (op.defaultRegion,) + op.caseRegions,
-                    "inits": lambda op: (),
-                    "may_skip": lambda op: False,
-                    "next": lambda op, from_: (),
-                    "exits": lambda op, from_: True,
-                    "may_enter": lambda op, to: to
+                _prelude.RegionBranch: ods.answers(
+                    entry=lambda op: (op.defaultRegion,) + op.caseRegions,
+                    inits=lambda op: (),
+                    may_skip=lambda op: False,
+                    next=lambda op, from_: (),
+                    exits=lambda op, from_: True,
+                    may_enter=lambda op, to: to
                     == _def_region_of_case(
                         ods.value_of(op.arg), op.cases, op.defaultRegion, op.caseRegions
                     ),
-                },
+                ),
             },
             checks=[
                 ods.Check(
@@ -562,14 +562,14 @@ class ExecuteRegionOp(ods.Op):
             regions=[ods.RegionSlot("region", arguments=[], ends="scf.yield")],
             traits=[ods.RecursiveMemoryEffects()],
             interfaces={
-                _prelude.RegionBranch: {
-                    "entry": lambda op: (op.region,),
-                    "inits": lambda op: (),
-                    "may_skip": lambda op: False,
-                    "next": lambda op, from_: (),
-                    "exits": lambda op, from_: True,
-                    "may_enter": lambda op, to: True,
-                },
+                _prelude.RegionBranch: ods.answers(
+                    entry=lambda op: (op.region,),
+                    inits=lambda op: (),
+                    may_skip=lambda op: False,
+                    next=lambda op, from_: (),
+                    exits=lambda op, from_: True,
+                    may_enter=lambda op, to: True,
+                ),
             },
             checks=[
                 ods.Check(lambda op: not ods.is_empty(op.region), "it needs a block"),

@@ -106,12 +106,18 @@ def answer(view: Interface, name: str, *arguments: Any) -> Any:
         return view._answers[name](view._scope(), *arguments)
 
 
+def answers(**given: Callable[..., Any]) -> Answers:
+    """mypy takes the lambdas of a dictionary to have one number of parameters."""
+    return given
+
+
 def ask(op: Any, interface: type[Interface], name: str, *arguments: Any) -> Any:
-    if not isinstance(op, interface):
+    view: Any = interface
+    if not isinstance(op, view):
         raise Unknown(
             f"{getattr(op, 'name', op)} does not implement {interface.__name__}"
         )
-    return answer(interface(op), name, *arguments)
+    return answer(view(op), name, *arguments)
 
 
 def behind(value: SSAValue, see_through: type[Interface]) -> SSAValue:
