@@ -74,4 +74,8 @@ def test_the_same_indices_are_folded():
     texts = programs("index")
     expected = printed(stock(texts, "--canonicalize"))
     assert expected != printed(stock(texts))
-    assert printed(ours(texts, "--canonicalize")) == expected
+    found = printed(ours(texts, "--canonicalize"))
+    (more,) = (at for at, text in enumerate(expected) if found[at] != text)
+    # Stock leaves 2^32 cast to i8, though that is 0 at either width of index.
+    assert "arith.constant 0 : i8" in found[more]
+    assert "index.constant 4294967296" in expected[more]

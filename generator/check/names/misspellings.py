@@ -41,6 +41,10 @@ def _check(members: Members, strings: Strings, written: tree.Expr, found: Expr) 
         case ex.Binary("==" | "!=", left, right):
             strings.require_comparable(left, right, span)
             strings.comparison(left, right, span)
+        case ex.Builtin("contains" | "count" | "index_of", (items, _)) if (
+            items.sort.name == "string"
+        ):
+            pass  # Any text may be a part of a string.
         case ex.Builtin("contains" | "count" | "index_of", (items, item)):
             strings.comparison(items, item, span)
         case ex.Builtin("starts_with", (text, starts)) if strings.is_op_name(text):

@@ -31,8 +31,8 @@ func.func private @f() attributes {llvm.emit_c_interface}
 
 // -----
 
-// expected-error @below {{tensor<4xf32> has no LLVM type}}
-func.func @f(%t: tensor<4xf32>, %c: i1) {
+// expected-error @below {{tuple<f32> has no LLVM type}}
+func.func @f(%t: tuple<f32>, %c: i1) {
   scf.if %c {
   }
   return
