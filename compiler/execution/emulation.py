@@ -76,7 +76,11 @@ class _Guest:
     """The program that `build_guest` made. Once it has died, a ConnectionError is raised."""
 
     def __init__(
-        self, channel: socket.socket, pointer_size: int, functions: HostFunctions, log: Path
+        self,
+        channel: socket.socket,
+        pointer_size: int,
+        functions: HostFunctions,
+        log: Path,
     ) -> None:
         # A default timeout, if the caller has set one, is no limit on a kernel.
         channel.settimeout(None)

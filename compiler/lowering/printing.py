@@ -18,7 +18,9 @@ from odsgen.generator.runtime.types import type_functions as types
 _INT = types.integer(32)
 
 
-def printf(format: str, arguments: Sequence[SSAValue], ends_line: bool) -> list[SSAValue]:
+def printf(
+    format: str, arguments: Sequence[SSAValue], ends_line: bool
+) -> list[SSAValue]:
     rewriter = lowering()
     if not libc.is_there(rewriter):
         refuse("the target has no C library, whose `printf` it calls")

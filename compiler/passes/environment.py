@@ -60,7 +60,9 @@ class PassEnvironment:
     def meanings_for(self, op: Operation) -> Sequence[Dialect] | None:
         """Where to look for the op's meaning, unless folding would hide a missing feature."""
         is_allowed = self.context.emulates or self.target is no_target()
-        return self.context.dialects if is_allowed or can_lower(op, self.target) else None
+        return (
+            self.context.dialects if is_allowed or can_lower(op, self.target) else None
+        )
 
     @cached_property
     def estimator(self) -> CostEstimator | None:

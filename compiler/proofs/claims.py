@@ -93,7 +93,9 @@ def _promises(op_class: Any) -> Iterator[tuple[str, Rule]]:
         if len(slots) == 1 and slots[0][1]:
             return Match(op_class, **{slots[0][0]: Items(*operands)}, **same)
         given = zip(slots, operands, strict=False)
-        fields = {name: Items(part) if is_list else part for (name, is_list), part in given}
+        fields = {
+            name: Items(part) if is_list else part for (name, is_list), part in given
+        }
         return Match(op_class, **fields, **same)
 
     def first(scope: Scope) -> Any:

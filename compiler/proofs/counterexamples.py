@@ -51,14 +51,21 @@ def refutation(found: Comparison, path: Path, index_bits: int | None) -> Finding
             _value(type, [getattr(pair, side) for pair in pairs])
             for type, pairs in zip(root.result_types, found.results, strict=True)
         ]
-        lines.append(f"{label} {'undefined behaviour' if is_undefined.value else ', '.join(results)}")
+        lines.append(
+            f"{label} {'undefined behaviour' if is_undefined.value else ', '.join(results)}"
+        )
     new = [op for op in subject.block.ops if op is not root]
     program = [
         _function("before", subject.block, subject.ops, root.results),
         _function("after", subject.block, new, found.values),
     ]
-    notes = ("on these inputs", *lines), ("this IR shows it", *"\n".join(program).splitlines())
-    return Finding("refuted", _summary(found), tuple("\n    ".join(each) for each in notes))
+    notes = ("on these inputs", *lines), (
+        "this IR shows it",
+        *"\n".join(program).splitlines(),
+    )
+    return Finding(
+        "refuted", _summary(found), tuple("\n    ".join(each) for each in notes)
+    )
 
 
 def _summary(found: Comparison) -> str:
@@ -105,4 +112,6 @@ def _function(
         if is_spent and op.has_trait(Pure):
             block.erase_op(op)
     type = FunctionType.from_lists(old.arg_types, [each.type for each in results])
-    return to_text(func.FuncOp(sym_name=name, function_type=type, body=Region(block))).strip()
+    return to_text(
+        func.FuncOp(sym_name=name, function_type=type, body=Region(block))
+    ).strip()

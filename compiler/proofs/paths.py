@@ -25,7 +25,10 @@ class Abandoned(Exception):
 
 class Path:
     def __init__(
-        self, route: Route, solver: Solver, numbers: Callable[[str, int], int] | None = None
+        self,
+        route: Route,
+        solver: Solver,
+        numbers: Callable[[str, int], int] | None = None,
     ) -> None:
         """With `numbers`, which gives the bits of a variable, nothing is symbolic."""
         self.facts, self._replay = route

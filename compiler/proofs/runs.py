@@ -36,7 +36,9 @@ from odsgen.generator.runtime.targets.description import TARGET
 def environment(context: Context, index_bits: int) -> PassEnvironment:
     """With a target that has a type for every vector."""
     settings = {"index_bits": index_bits}
-    return PassEnvironment(Target("aarch64", features="+sve", settings=settings), context)
+    return PassEnvironment(
+        Target("aarch64", features="+sve", settings=settings), context
+    )
 
 
 def _watched(formula: Formula, scope: Any) -> Any:
@@ -73,7 +75,9 @@ class Runner:
             self._in_force = converter.in_force
             self._rewriter = lambda op: Rewriter(op, constant)
             if claim.rule.stage == "convert":
-                self._rewriter = lambda op: PassRewriter(op, constant, converter, lowers)
+                self._rewriter = lambda op: PassRewriter(
+                    op, constant, converter, lowers
+                )
                 if converter.rules:
                     self._rule = on_converted_operands(self._rule)
         elif claim.rule.stage in ("lower", "convert"):
@@ -96,11 +100,15 @@ class Runner:
                     except (VerifyException, *UNDEFINED):
                         return None
                     rewriter = self._rewriter(subject.root)
-                    if any(attempt(each, rewriter) is not None for each in self._earlier):
+                    if any(
+                        attempt(each, rewriter) is not None for each in self._earlier
+                    ):
                         return None
                     if (values := attempt(self._rule, rewriter)) is None:
                         return None
                 with using(INDEX_BITS, self.index_bits):
-                    return Comparison(subject, rewriter.created, values, self._context.dialects)
+                    return Comparison(
+                        subject, rewriter.created, values, self._context.dialects
+                    )
             except Abandoned:
                 return None

@@ -105,7 +105,9 @@ def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
-    environment = cache(lambda features: PassEnvironment(target_with(features), context))
+    environment = cache(
+        lambda features: PassEnvironment(target_with(features), context)
+    )
     trials: dict[Any, list[_Trial]] = {}
     untriable = []
     for op_class in op_classes:
@@ -113,7 +115,9 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
             try:
                 for features in alternatives(op):
                     for trial in _trials(op, environment(features), features):
-                        trials.setdefault(target_with(features)._machine, []).append(trial)
+                        trials.setdefault(target_with(features)._machine, []).append(
+                            trial
+                        )
             except Error as fault:
                 cause = fault.diagnostics[0].message
                 untriable.append(Failure(op_class, 0, False, cause))

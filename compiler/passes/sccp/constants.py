@@ -36,7 +36,9 @@ class Constants:
         if len(op.results) == 1 and (own := self.fact(op.results[0])):
             return [own]
         # Folds on `index` are shown to hold only at these widths.
-        if self._env.target.get("index_bits") not in (32, 64) and folding.uses_index(op):
+        if self._env.target.get("index_bits") not in (32, 64) and folding.uses_index(
+            op
+        ):
             return [None] * len(op.results)
         rewriter = Rewriter(op, self._env.context.default_constant)
         with substituted(op, [facts[value] or value for value in op.operands]):

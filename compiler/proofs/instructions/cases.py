@@ -29,7 +29,27 @@ from odsgen.generator.runtime.types.type_sets import Int, Vector
 # These stand for an open set. Some have a number of lanes that 3, 5 or 7 divides.
 _SAMPLES = [
     parse_literal(f"vector<{name}>" if "x" in name else name, lambda name: iter(()))
-    for name in ["i8", "i16", "i32", "i64", "f32", "f64", "4xi1", "16xi8", "4xi16", "8xi16", "4xi32", "2xi64", "4xi64", "4xf32", "8xf32", "2xf64", "4xf64", "12xi16", "35xi8"]
+    for name in [
+        "i8",
+        "i16",
+        "i32",
+        "i64",
+        "f32",
+        "f64",
+        "4xi1",
+        "16xi8",
+        "4xi16",
+        "8xi16",
+        "4xi32",
+        "2xi64",
+        "4xi64",
+        "4xf32",
+        "8xf32",
+        "2xf64",
+        "4xf64",
+        "12xi16",
+        "35xi8",
+    ]
 ]
 _FROM_OPEN_SETS = 4
 _NUMBERS = (-1, 0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64)

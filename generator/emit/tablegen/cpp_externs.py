@@ -72,7 +72,13 @@ def _declare(dialect: Dialect, within: str, head: str, stub: str) -> str:
     return f"`{head}`"
 
 
-def _warn(dialect: Dialect, keyword: str, owner: Function | Pass, within: str, heads: Sequence[str]) -> None:
+def _warn(
+    dialect: Dialect,
+    keyword: str,
+    owner: Function | Pass,
+    within: str,
+    heads: Sequence[str],
+) -> None:
     dialect.warn(
         f"the {keyword} `{owner.name}` is Python, which cannot cross to C++;"
         f" define {' and '.join(heads)} in the namespace {within.lstrip(':')}",

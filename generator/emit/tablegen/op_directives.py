@@ -108,7 +108,9 @@ def lists(context: OpContext, slot: Slot, is_optional: bool) -> str:
     return _for_part(context, slot.name, _parser(parsed, call, is_optional), print)
 
 
-def custom(context: OpContext, node: Node, plain: Sequence[str], is_optional: bool) -> str:
+def custom(
+    context: OpContext, node: Node, plain: Sequence[str], is_optional: bool
+) -> str:
     """A `custom` directive of the format. `plain` has its arguments in ODS."""
     dialect, name = context.dialect, node.text
     directive = dialect.definition(dict(context.op.format.directives)[name])
@@ -121,7 +123,9 @@ def custom(context: OpContext, node: Node, plain: Sequence[str], is_optional: bo
         )
     if any(map(_is_arguments, node.children)):
         name = _with_arguments(context, node, types, is_optional)
-    kept = (p for p, n in zip(plain, node.children, strict=True) if not _is_arguments(n))
+    kept = (
+        p for p, n in zip(plain, node.children, strict=True) if not _is_arguments(n)
+    )
     return f"custom<{name}>({', '.join(kept) or td_string('0')})"
 
 
@@ -141,16 +145,23 @@ def _with_arguments(
             parse.append(f"ods::Parsing::current().arguments[{region}]")
             print.append(f"op->getRegion({region}).getArguments()")
         else:
-            for call, head, type in zip((parse, print), (parsed, printed), types[at]):
+            for call, head, type in zip(
+                (parse, print), (parsed, printed), types[at], strict=False
+            ):
                 call.append(f"value{at}")
                 head.append(cpp_externs.declared(type, f"value{at}"))
     # ODS wants a directive to have some argument.
-    parsed, printed = ([*each, "int"] if len(each) == 1 else each for each in (parsed, printed))
+    parsed, printed = (
+        [*each, "int"] if len(each) == 1 else each for each in (parsed, printed)
+    )
     result = f"::mlir::{'Optional' * is_optional}ParseResult"
     return _directive(
         context,
         f"_{node.text}{next(n for n in node.children if _is_arguments(n)).children[0].text}",
-        (f"{result} @({', '.join(parsed)})", f"return parse{node.text}({', '.join(parse)});"),
+        (
+            f"{result} @({', '.join(parsed)})",
+            f"return parse{node.text}({', '.join(parse)});",
+        ),
         (f"void @({', '.join(printed)})", f"print{node.text}({', '.join(print)});"),
     )
 
@@ -173,4 +184,6 @@ def _passed(context: OpContext, node: Node) -> tuple[str, str]:
         return passed("operand", context.slots[node.text])
     if node.text in context.regions:
         return passed("region", context.regions[node.text])
-    return passed("successor", next(s for s in context.op.successors if s.name == node.text))
+    return passed(
+        "successor", next(s for s in context.op.successors if s.name == node.text)
+    )

@@ -236,4 +236,3 @@ class OpFormat:
         if not self._completes_regions() and not has_else and not is_opened:
             return self._context.variable(region.name)
         return op_directives.region(self._context, region, is_optional=place == "first")
-

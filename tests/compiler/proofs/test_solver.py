@@ -24,10 +24,17 @@ def operators():
     yield from [("concat", 7, [3, 4], None), ("ite", 5, [1, 5, 5], None)]
     for kind in (f16, bf16, f32):
         bits, same = kind.bitwidth, Formats(kind, kind)
-        yield from ((n, bits, [bits] * 2, same) for n in ("fadd", "fsub", "fmul", "fdiv"))
-        yield from ((n, 1, [bits] * 2, Formats(kind)) for n in ("fless", "fequal", "fsame"))
+        yield from (
+            (n, bits, [bits] * 2, same) for n in ("fadd", "fsub", "fmul", "fdiv")
+        )
+        yield from (
+            (n, 1, [bits] * 2, Formats(kind)) for n in ("fless", "fequal", "fsame")
+        )
         yield "sqrt", bits, [bits], same
-        yield from ((n, bits, [32], Formats(None, kind)) for n in ("from_signed", "from_unsigned"))
+        yield from (
+            (n, bits, [32], Formats(None, kind))
+            for n in ("from_signed", "from_unsigned")
+        )
         for mode in MODES:
             yield "whole", bits, [bits], Formats(kind, kind, mode)
             yield "convert", bits, [64], Formats(f64, kind, mode)
@@ -44,7 +51,9 @@ def test_each_operator_gives_what_numbers_do():
             numbers = [Term(w, draw(random, "", w)) for w in widths]
             unknowns = [variable(f"{case} {n}", w) for n, w in enumerate(widths)]
             conditions += map(Term.equals, unknowns, numbers)
-            found, wanted = (apply(name, width, *o, detail=detail) for o in (unknowns, numbers))
+            found, wanted = (
+                apply(name, width, *o, detail=detail) for o in (unknowns, numbers)
+            )
             wrong.append(~found.equals(wanted))
         assert solver.solve([*conditions, terms.any_of(wrong)]) is None, (name, detail)
         assert solver.solve([*conditions, ~wrong[0]]) is not None, (name, detail)

@@ -9,7 +9,9 @@ ELEMENTS |= {"float32": "f32"}
 
 
 def spelled(kind, array):
-    return f"{kind}<{''.join(f'{n}x' for n in array.shape)}{ELEMENTS[array.dtype.name]}>"
+    return (
+        f"{kind}<{''.join(f'{n}x' for n in array.shape)}{ELEMENTS[array.dtype.name]}>"
+    )
 
 
 def vector(array):
@@ -38,7 +40,9 @@ class Case:
 
     def function(self, name):
         def access(name, array):
-            kind, buffer = "vector" if array.ndim else "memref", spelled("memref", array)
+            kind, buffer = "vector" if array.ndim else "memref", spelled(
+                "memref", array
+            )
             place = f"%{name}.memory[{', '.join(['%zero'] * array.ndim)}] : {buffer}"
             return kind, place + f", {vector(array)}" * bool(array.ndim)
 
@@ -46,16 +50,26 @@ class Case:
         parameters = [f"%{n}.memory: {spelled('memref', a)}" for n, a in arrays]
         parameters += [f"%{n}: {type}" for n, type, _ in self.arguments]
         lines = ["%zero = arith.constant 0 : index"]
-        lines += ["%{} = {}.load {}".format(n, *access(n, a)) for n, a in self.values.items()]
+        lines += [
+            "%{} = {}.load {}".format(n, *access(n, a)) for n, a in self.values.items()
+        ]
         lines.append(self.text)
-        lines += ["{1}.store %{0}, {2}".format(n, *access(n, a)) for n, a in self.expected.items()]
-        return "\n".join([f"func.func @{name}({', '.join(parameters)}) {{", *lines, "return }"])
+        lines += [
+            "{1}.store %{0}, {2}".format(n, *access(n, a))
+            for n, a in self.expected.items()
+        ]
+        return "\n".join(
+            [f"func.func @{name}({', '.join(parameters)}) {{", *lines, "return }"]
+        )
 
     def check(self, function):
         results = [np.zeros_like(array, order="C") for array in self.expected.values()]
         values = [array.copy() for array in self.values.values()]
         function(*values, *results, *(given for *_, given in self.arguments))
-        for found, wanted in [*zip(results, self.expected.values(), strict=True), *self.written]:
+        for found, wanted in [
+            *zip(results, self.expected.values(), strict=True),
+            *self.written,
+        ]:
             np.testing.assert_array_equal(found, wanted, self.text)
 
 
