@@ -45,7 +45,7 @@ def encode(number: Exact, type: AnyFloat, mode: str = NEAREST) -> int:
         nearest = float_bits.float_to_bits(float(max(-_HUGE, min(number, _HUGE))), type)
     if (found := decode(nearest, type)) == number:
         return nearest
-    inner = nearest - (abs(found) > abs(number))
+    inner = nearest - (found > number if number > 0 else found < number)
     low, high = (decode(bits, type) or 0 for bits in (inner, inner + 1))
     is_between = low < number < high or high < number < low
     if not is_between or type.name in ("f80", "f8E8M0FNU"):
