@@ -636,13 +636,17 @@ class TransposeOp(ods.Op):
                         op.B,
                     ),
                 ),
+                ods.Check(
+                    lambda op: ods.rank(op.B) != 1 or not ods.has_identity_layout(op.B),
+                    "at rank 1 its type must state its stride",
+                ),
             ],
             format="$in custom<BareMap>($permutation) attr-dict `:` type($in) `to` type($result)",
             directives={"BareMap": _directive_BareMap},
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_views.ods:138:3",
+                    place="memref_views.ods:140:3",
                     replacement=lambda op: ods.operands(ods.operation(op))[0],
                     guard=lambda op: op.A == op.B
                     and ods.positions(op.permutation) == ods.indices(ods.rank(op.A)),
@@ -653,7 +657,7 @@ class TransposeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_views.ods:139:3",
+            place="memref_views.ods:141:3",
             replacement=lambda op: ods.let(
                 ods.operands(ods.operation(op))[0],
                 lambda source: ods.let(

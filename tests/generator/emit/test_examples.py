@@ -15,6 +15,8 @@ STOCK = ("arith", "cf", "func", "math", "memref", "scf")
 # Their shapes must agree in more ways than the search tries.
 TOO_STRICT = re.compile(
     r"linalg\..*|tensor\.(from_elements|gather|scatter|parallel_.*)"
+    r"|affine\.(parallel|dma_.*)|memref\.(dma_start|transpose)|complex\.constant"
+    r"|scf\.forall\.in_parallel|vector\.contract"
     r"|gpu\.(launch.*|terminator|dynamic_shared_memory|subgroup_mma_.*)"
     r"|xegpu\.(create_mem_desc|convert_layout)|llvm\.(blockaddress|mlir\.ifunc)"
 )

@@ -61,7 +61,7 @@ def test_a_used_file_and_nothing_else_runs_the_step_again(
 @pytest.fixture(scope="module")
 def toy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new")
-    assert "3 passed" in shell(f"cd {folder}\n{examples('sh')[0]}")
+    assert "4 passed" in shell(f"cd {folder}\n{examples('sh')[0]}")
     return folder / "toy"
 
 
