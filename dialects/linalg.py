@@ -9,10 +9,8 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.dialects._forwarding import forward
-from odsgen.generator.runtime.formats.function_syntax import (
-    parse_results,
-    print_results,
-)
+from odsgen.dialects._iterator_types import pop_iterator_types
+from odsgen.generator.runtime.formats.function_syntax import Results as Results
 from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.types.type_functions import elem
 
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 forward(globals())
 
 _Values = Sequence[SSAValue]
-_ITERATORS = ("parallel", "reduction")
 _OF_GENERIC = ("doc", "indexing_maps", "library_call")
 
 
@@ -70,17 +67,6 @@ def _print_attributes(
         printer.print_attr_dict(dict(sorted(entries.items())))
 
 
-class Results:
-    """` -> tensor<4xf32>`, ` -> (A, B)` or nothing."""
-
-    def parse(self, parser: Parser) -> list[Attribute]:
-        return parse_results(parser)[0]
-
-    def print(self, printer: Printer, types: Sequence[Attribute]) -> None:
-        if types:
-            print_results(printer, types)
-
-
 class Operands:
     """`{attributes} ins(%a : A) outs(%b : B)`. The attributes may also come last."""
 
@@ -100,18 +86,12 @@ class GenericOperands:
     def parse(self, parser: Parser) -> tuple[Any, ...]:
         start, found = parser.pos, parser.parse_attribute()
         entries = dict(found.data) if isinstance(found, DictionaryAttr) else {}
-        listed: Any = entries.pop("iterator_types", None)
-        if not isinstance(listed, ArrayAttr):
-            parser.raise_error("expected a dictionary with `iterator_types`", start)
-        for each in listed:
-            if not isinstance(each, StringAttr) or each.data not in _ITERATORS:
-                message = f'an iterator is "parallel" or "reduction", not {each}'
-                parser.raise_error(message, start)
+        iterators = pop_iterator_types(parser, entries, start)
         operands = _parse_operands(parser)
         if parser.parse_optional_keyword("attrs"):
             parser.parse_punctuation("=")
             entries = _parse_more(parser, entries)
-        return [each.data for each in listed], DictionaryAttr(entries), *operands
+        return iterators, DictionaryAttr(entries), *operands
 
     def print(
         self,

@@ -12,8 +12,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from odsgen.dialects._forwarding import forward
 from odsgen.generator.runtime.formats.directives import parse_indices, print_indices
 from odsgen.generator.runtime.formats.function_syntax import (
-    parse_results,
-    print_results,
+    Results,
 )
 from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.support.diagnostics import plural
@@ -27,17 +26,6 @@ if TYPE_CHECKING:
 forward(globals())
 
 _RANGE = "=", "to", "step"
-
-
-class Results:
-    """` -> i32`, ` -> (i32, f32)` or nothing."""
-
-    def parse(self, parser: Parser) -> list[Attribute]:
-        return parse_results(parser)[0]
-
-    def print(self, printer: Printer, types: Sequence[Attribute]) -> None:
-        if types:
-            print_results(printer, types)
 
 
 class EnclosedResults(Results):

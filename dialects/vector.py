@@ -19,6 +19,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.ir.affine import AffineMap
 
 from odsgen.dialects._forwarding import forward
+from odsgen.dialects._iterator_types import pop_iterator_types
 from odsgen.generator.runtime.formats.function_syntax import (
     parse_results,
     print_results,
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
     from odsgen.generated.vector import *  # noqa: F403
 
 forward(globals())
-
-_ITERATORS = ("parallel", "reduction")
 
 
 def _implied(base: Any, vector: Any) -> dict[str, Attribute]:
@@ -96,14 +95,8 @@ class Contraction:
         if len(operands) != 3:
             parser.raise_error(f"expected 3 operands, not {len(operands)}", start)
         entries |= parser.parse_optional_attr_dict()
-        listed: Any = entries.pop("iterator_types", None)
-        if not isinstance(listed, ArrayAttr):
-            parser.raise_error("expected a dictionary with `iterator_types`", start)
-        for each in listed:
-            if not isinstance(each, StringAttr) or each.data not in _ITERATORS:
-                message = f'an iterator is "parallel" or "reduction", not {each}'
-                parser.raise_error(message, start)
-        return [each.data for each in listed], *operands, DictionaryAttr(entries)
+        iterators = pop_iterator_types(parser, entries, start)
+        return iterators, *operands, DictionaryAttr(entries)
 
     def print(
         self,

@@ -128,3 +128,14 @@ def print_items(
             printer.print_attribute(values[at].location)
 
     printer.print_list(range(len(types)), print_item)
+
+
+class Results:
+    """` -> i32`, ` -> (i32, f32)` or nothing."""
+
+    def parse(self, parser: Parser) -> list[Attribute]:
+        return parse_results(parser)[0]
+
+    def print(self, printer: Printer, types: Sequence[Attribute]) -> None:
+        if types:
+            print_results(printer, types)
