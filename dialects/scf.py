@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, Operation, Region, SSAValue
 from odsgen.dialects._forwarding import forward
 from odsgen.generator.runtime.formats.directives import parse_indices, print_indices
 from odsgen.generator.runtime.formats.function_syntax import (
-    Results,
+    Results as Results,
 )
 from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.support.diagnostics import plural
